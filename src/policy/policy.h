@@ -1,0 +1,86 @@
+/* The settings of sluice.yaml, within what /etc/sluice/ allows. A Policy owns all that it holds. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define POLICY_FILE "sluice.yaml"
+
+typedef struct {
+    size_t max_rows;
+    size_t max_bytes;
+    double max_cost; /* estimated rows processed */
+    double timeout;  /* seconds */
+} Caps;
+
+typedef struct {
+    GStrv tables;        /* allowlist globs; NULL allows every user table and view */
+    GStrv system_tables; /* the allowlist of /etc/sluice/, which a table must be on as well */
+    GStrv functions;     /* user-defined functions that may be called */
+    Caps caps;
+    Caps ceiling;      /* what /etc/sluice/ lets a project or a flag raise the caps to */
+    size_t max_memory; /* bytes, for an embedded engine */
+} GuardPolicy;
+
+typedef struct {
+    GStrv production;  /* globs on host, database, project, catalog and MCP server */
+    GStrv development; /* connections that a human said are not production */
+    GStrv production_tags;
+    char *catalog; /* absolute path of dbt's manifest or of a YAML map of table to tags */
+    bool unmarked_is_production;
+} TargetPolicy;
+
+/* Globs on the names of tools that write or destroy without showing SQL. */
+typedef struct {
+    GStrv write;
+    GStrv destructive;
+} ToolPolicy;
+
+typedef struct {
+    GStrv exclude; /* globs on paths */
+} ScanPolicy;
+
+typedef struct {
+    char *name;
+    size_t line; /* in sluice.yaml, for messages */
+    char *schedule;
+    char *timezone;
+    double duration; /* seconds */
+    double rewrites; /* seconds */
+    GStrv tables;
+    char *time_column;
+} Job;
+
+/* A list that was not given is NULL. */
+typedef struct {
+    char *path;     /* the sluice.yaml that was read, or NULL */
+    char *folder;   /* its folder, else the one where the search began */
+    char *database; /* absolute path inside the project, or NULL */
+    GuardPolicy guard;
+    TargetPolicy targets;
+    ToolPolicy tools;
+    ScanPolicy scan;
+    GPtrArray *jobs; /* Job */
+} Policy;
+
+/* The built-in defaults alone. Reads no file. */
+Policy *policy_new(void);
+
+/* The nearest sluice.yaml at or above `folder`, or NULL. The caller frees it. */
+char *policy_find(const char *folder);
+
+/* The policy for work in `folder`: the defaults, its nearest sluice.yaml, and /etc/sluice/. */
+Policy *policy_load(const char *folder, GError **error);
+
+/* The same with the file at `path`, or with `text` standing for that file. */
+Policy *policy_load_file(const char *path, GError **error);
+Policy *policy_load_text(const char *text, size_t length, const char *path, GError **error);
+
+/* Adds what `other` makes stricter, and nothing that it loosens. */
+void policy_tighten(Policy *policy, const Policy *other);
+
+void policy_free(Policy *policy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
+
+/* The lower of each pair of caps. A zero in `request` leaves that cap as it is. */
+Caps caps_lowered(Caps caps, Caps request);

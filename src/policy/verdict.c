@@ -1,0 +1,98 @@
+#include "policy/verdict.h"
+
+void verdict_clear(Verdict *verdict)
+{
+    g_free(verdict->reason);
+    *verdict = (Verdict){0};
+}
+
+Verdict verdict_pass(void)
+{
+    return (Verdict){.decision = DECISION_PASS};
+}
+
+Verdict verdict_deny(const char *rule, Span span, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    Verdict verdict = {DECISION_DENY, rule, g_strdup_vprintf(format, args), span};
+    va_end(args);
+    return verdict;
+}
+
+Verdict verdict_suspend(const char *rule, Span span, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    Verdict verdict = {DECISION_APPROVE, rule, g_strdup_vprintf(format, args), span};
+    va_end(args);
+    return verdict;
+}
+
+bool verdict_tighten(Verdict *verdict, Verdict other)
+{
+    if (other.decision >= verdict->decision) {
+        verdict_clear(&other);
+        return false;
+    }
+    verdict_clear(verdict);
+    *verdict = other;
+    return true;
+}
+
+const char *decision_name(Decision decision)
+{
+    return decision == DECISION_PASS ? "pass" : decision == DECISION_APPROVE ? "approve" : "deny";
+}
+
+void verdict_append_json_members(GString *out, const Verdict *verdict, const char *text)
+{
+    g_string_append(out, "\"decision\":");
+    json_append_text(out, decision_name(verdict->decision), -1);
+    g_string_append(out, ",\"rule\":");
+    json_append_text(out, verdict->rule, -1);
+    g_string_append(out, ",\"reason\":");
+    json_append_text(out, verdict->reason, -1);
+    if (text && verdict->span.length > 0) {
+        TextPosition position = text_position(text, verdict->span.offset);
+        g_string_append_printf(out, ",\"line\":%zu,\"column\":%zu", position.line, position.column);
+    }
+}
+
+typedef Verdict RefusalPrivate;
+
+static void refusal_private_init(Verdict *verdict)
+{
+    *verdict = (Verdict){0};
+}
+
+static void refusal_private_copy(const Verdict *from, Verdict *to)
+{
+    *to = *from;
+    to->reason = g_strdup(from->reason);
+}
+
+static void refusal_private_clear(Verdict *verdict)
+{
+    verdict_clear(verdict);
+}
+
+GQuark refusal_quark(void);
+G_DEFINE_EXTENDED_ERROR(Refusal, refusal)
+
+bool verdict_to_error(Verdict verdict, GError **error)
+{
+    if (verdict_passed(&verdict))
+        return true;
+    GError *refusal = g_error_new_literal(refusal_quark(), 0, verdict.reason);
+    Verdict *carried = refusal_get_private(refusal);
+    g_assert(carried);
+    *carried = verdict;
+    g_propagate_error(error, refusal);
+    return false;
+}
+
+const Verdict *verdict_of_error(const GError *error)
+{
+    return error && error->domain == refusal_quark() ? refusal_get_private(error) : NULL;
+}
