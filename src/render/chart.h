@@ -1,0 +1,52 @@
+/* Charts of a result set, chosen in code from its types and shape. A Chart borrows its result. */
+#pragma once
+
+#include "warehouse/result.h"
+
+typedef enum {
+    CHART_BAR,
+    CHART_GROUPED_BAR,
+    CHART_LINE,
+    CHART_MULTI_LINE,
+    CHART_SCATTER,
+} ChartKind;
+
+/* The kinds' names, in the order of ChartKind. */
+#define CHART_KIND_NAMES "bar", "grouped_bar", "line", "multi_line", "scatter"
+
+typedef struct Chart Chart;
+
+/* The chart that suits `result`, or NULL if none does. `title` is copied, and may be NULL. */
+Chart *chart_choose(const ResultSet *result, const char *title);
+
+/* What a caller wants drawn. Whatever is NULL is chosen as chart_choose would. */
+typedef struct {
+    const char *kind; /* one of CHART_KIND_NAMES */
+    const char *x;    /* column names */
+    const char *y;
+    const char *series;
+    const char *title;
+} ChartRequest;
+
+/* The error, an ERROR_INPUT, says which columns such a chart needs. */
+Chart *chart_build(const ResultSet *result, const ChartRequest *request, GError **error);
+
+void chart_free(Chart *chart);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
+
+ChartKind chart_kind(const Chart *chart);
+
+/* Appends a Vega-Lite spec with its data inline, on one line; `null` for a NULL chart. It loads
+ * nothing and sets no text or background colour, so a page's own theme shows through. */
+void chart_append_spec(GString *out, const Chart *chart);
+
+/* Appends bars or lines drawn in characters, at most `width` columns wide. A scatter chart or a
+ * NULL one appends nothing. */
+void chart_append_text(GString *out, const Chart *chart, size_t width);
+
+/* Whether chart_save knows the path's ending: .vl.json, .json, .html or .htm. Ask before the
+ * work that makes the chart. */
+bool chart_check_path(const char *path, GError **error);
+
+/* Writes the spec, or a page that needs no network, whole or not at all. */
+bool chart_save(const Chart *chart, const char *path, GError **error);

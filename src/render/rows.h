@@ -1,0 +1,26 @@
+/* A result set as text: an aligned table, CSV or JSON. Each function appends to `out`. */
+#pragma once
+
+#include "warehouse/result.h"
+
+/* A table for people. Control characters are spelt out, no value is shortened, and the last line
+ * counts the rows and says if the result was cut. */
+void render_table(GString *out, const ResultSet *result);
+
+/* RFC 4180 with a header row and LF line ends. NULL is an empty field and the empty string is "".
+ * Text that a spreadsheet would run as a formula gets a leading apostrophe. The rows hold only
+ * data, so the caller shows render_cut_notice beside them. */
+void render_csv(GString *out, const ResultSet *result);
+
+/* The members "sql", "columns", "rows" and "truncated", without braces, for callers to add to. */
+void render_json_members(GString *out, const ResultSet *result, const char *sql);
+
+/* Those members as an object on a line of its own. */
+void render_json(GString *out, const ResultSet *result, const char *sql);
+
+/* One cell as a JSON value. Numbers keep every digit; NaN and infinities are strings. */
+void render_json_cell(GString *out, const ResultSet *result, size_t row, size_t column);
+
+/* "cut at 1,000 rows by the row cap; there are more", or NULL for a whole result. The caller
+ * frees it. */
+char *render_cut_notice(const ResultSet *result);
