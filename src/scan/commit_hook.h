@@ -1,0 +1,23 @@
+/* Git's pre-commit hook that runs the secret scan, beside any hook that is there already.
+ * Each function works on the repository that holds `folder`, and honours core.hooksPath. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    COMMIT_HOOK_MISSING, /* or not executable, so that git skips it */
+    COMMIT_HOOK_INSTALLED,
+    COMMIT_HOOK_NO_REPOSITORY,
+} CommitHookState;
+
+/* Sets `path`, if given, to the hook's file (NULL outside a repository). The caller frees it. */
+CommitHookState commit_hook_state(const char *folder, char **path);
+
+/* `program` is sluice's absolute path, or NULL to find it on PATH at each commit and block with
+ * instructions where it is missing. Installing twice, or removing what is absent, is harmless. */
+bool commit_hook_install(const char *folder, const char *program, GError **error);
+bool commit_hook_remove(const char *folder, GError **error);
+
+/* Runs the installed hook on a made-up key in a scratch index. Fails unless the key is blocked. */
+bool commit_hook_prove(const char *folder, GError **error);
