@@ -1,0 +1,73 @@
+/* The append-only log of decisions: one JSON object a line, with secrets masked. */
+#pragma once
+
+#include "base/json.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    AUDIT_QUERY,     /* a guarded query ran, or failed in the engine */
+    AUDIT_REFUSED,   /* a gate denied something */
+    AUDIT_SUSPENDED, /* a call waits for a human */
+    AUDIT_APPROVED,  /* a human signed a request */
+    AUDIT_SPENT,     /* an approved call, such as a production write, went ahead */
+    AUDIT_APPROVER_ADDED,
+    AUDIT_BACKFILL_STARTED,
+    AUDIT_BACKFILL_ENDED,
+} AuditEvent;
+
+/* The events' names in the log, in the order above. */
+#define AUDIT_EVENT_NAMES                                                                          \
+    "query|refused|suspended|approved|spent|approver_added|backfill_started|backfill_ended"
+
+/* Borrows all that it points to. Any member may be NULL, and is then left out. */
+typedef struct {
+    AuditEvent event;
+    const char *source; /* the command: "hook", "query", "mcp", "backfill" */
+    const char *rule;
+    const char *reason;
+    const char *target;    /* the database, connection or job */
+    const char *statement; /* the SQL or the command line */
+    const char *folder;
+    const char *request; /* the id of an approval request */
+    json_t *details;     /* an object of further numbers and strings: {"rows": 3} */
+} AuditEntry;
+
+typedef struct Audit Audit;
+
+/* The user's own log, under the state folder. The caller frees the path. */
+char *audit_default_path(void);
+
+/* Opens the log for appending, creating it and its folder. A NULL `path` means the user's own. */
+Audit *audit_open(const char *path, GError **error);
+void audit_free(Audit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+/* Masks the entry and appends it in one write. Threads may share a handle, and processes a file.
+ * A NULL `audit` logs nothing and succeeds. */
+bool audit_append(Audit *audit, const AuditEntry *entry, GError **error);
+
+/* Opens the user's own log, appends one entry and closes it. */
+bool audit_record(const AuditEntry *entry, GError **error);
+
+/* An entry must match every member that is set. */
+typedef struct {
+    const char *event; /* one of AUDIT_EVENT_NAMES */
+    const char *source;
+    const char *rule;
+    const char *request;
+    const char *text; /* stands anywhere in the entry */
+    gint64 since;     /* microseconds since 1970 */
+    size_t limit;     /* only the newest so many; 0 for all */
+} AuditFilter;
+
+/* Is handed each entry as the text of a JSON object. Returns whether to go on. */
+typedef bool (*AuditVisitor)(const char *line, size_t length, void *data);
+
+/* Visits the matching entries, oldest first, and skips torn lines. A missing log has no entries.
+ * A NULL `path` means the user's own log. */
+bool audit_read(const char *path, const AuditFilter *filter, AuditVisitor visit, void *data,
+                GError **error);
+
+/* Appends the same entries to `out` as {"entries":[…]}. */
+bool audit_read_json(const char *path, const AuditFilter *filter, GString *out, GError **error);
