@@ -1,0 +1,85 @@
+/* What an engine provides. For a query, the guarded run calls in this order, and stops at the first
+ * failure or refusal:
+ *
+ *     (guard_check_shape)  resolve  (guard_check_resolved)  second_reading  estimate  (cost cap)
+ *     fetch  finish
+ *
+ * so a driver may begin its transaction in the first call, send later steps ahead where that runs
+ * nothing unjudged, and keep what it likes until `finish`.
+ *
+ * Errors: ERROR_QUERY if the engine rejected the SQL. After ERROR_FAILED the connection is closed,
+ * and the next job opens another. No message holds a password. */
+#pragma once
+
+#include "guard/cost.h"
+#include "guard/read.h"
+#include "warehouse/warehouse.h"
+
+/* One call of a Warehouse. Every job ends with `finish`. */
+typedef struct {
+    const GuardPolicy *policy;
+    Caps caps;
+    gint64 deadline; /* on g_get_monotonic_time's clock */
+    const Cancel *cancel;
+
+    /* For a query. The text is valid UTF-8 and ends in NUL; it may hold comments, and a semicolon
+     * after the statement's span. */
+    const char *text;
+    const SqlStatement *statement;
+    const ResolvedTable *tables; /* the statement's, once they are resolved and allowed */
+
+    /* An engine's message may quote a row from here on. It is set before `fetch`; a driver whose
+     * planner reads rows sets it sooner. */
+    bool rows_in_reach;
+} DriverJob;
+
+/* False, with ERROR_CANCELLED or ERROR_TIMEOUT, once the job must stop. `error` may be NULL. */
+bool job_may_continue(const DriverJob *job, GError **error);
+
+/* How long to wait before asking job_may_continue again: from 0 to CANCEL_POLL_MS. */
+int job_wait_ms(const DriverJob *job);
+
+typedef struct {
+    SqlDialect dialect;
+    bool locks_file; /* so it is closed when idle */
+
+    /* Connects, and locks the session down. `options` outlives the connection. */
+    void *(*open)(const WarehouseOptions *options, DriverJob *job, GError **error);
+
+    /* Fills the zeroed `tables` and `functions`, which run parallel to the tables and calls of
+     * `statement`. Their strings must last until `finish`. */
+    bool (*resolve)(void *connection, DriverJob *job, const SqlStatement *statement,
+                    ResolvedTable *tables, FunctionStanding *functions, GError **error);
+
+    /* The engine's own reading of the text, as facts that the caller frees. They go through
+     * guard_check_shape, `resolve` and guard_check_resolved in their turn. NULL for a server. */
+    SqlStatement *(*second_reading)(void *connection, DriverJob *job, GError **error);
+
+    /* Estimated rows processed: the planner's figure, or guard_estimate_cost's. */
+    bool (*estimate)(void *connection, DriverJob *job, double *rows, GError **error);
+
+    /* Streams columns and rows into `result` until it is full, and then stops the engine's work. */
+    bool (*fetch)(void *connection, DriverJob *job, ResultSet *result, GError **error);
+
+    /* Rolls back, and drops what was kept for the job. */
+    void (*finish)(void *connection);
+
+    /* Adds every user table and view, or `only` that one if it is not NULL. The caller applies the
+     * allowlist. */
+    bool (*read_schema)(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
+                        GError **error);
+
+    /* Fills the zeroed `role`. NULL for an embedded engine. */
+    bool (*read_role)(void *connection, DriverJob *job, Role *role, GError **error);
+
+    void (*close)(void *connection);
+} Driver;
+
+extern const Driver duckdb_driver; /* database files and data files */
+extern const Driver sqlite_driver;
+extern const Driver postgres_driver;
+extern const Driver mysql_driver;
+extern const Driver trino_driver;
+
+/* The driver for `sources`: by a URL's scheme, or by what a file holds. */
+const Driver *driver_for(const char *const *sources, GError **error);

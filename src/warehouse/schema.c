@@ -1,0 +1,118 @@
+#include "warehouse/schema.h"
+
+static void table_free(void *data)
+{
+    SchemaTable *table = data;
+    g_array_unref(table->columns);
+    g_array_unref(table->foreign_keys);
+    g_free(table);
+}
+
+Schema *schema_new(SqlDialect dialect)
+{
+    Schema *schema = g_atomic_rc_box_new0(Schema);
+    schema->dialect = dialect;
+    schema->tables = g_ptr_array_new_with_free_func(table_free);
+    schema->strings = g_string_chunk_new(4096);
+    return schema;
+}
+
+Schema *schema_ref(Schema *schema)
+{
+    return g_atomic_rc_box_acquire(schema);
+}
+
+static void schema_clear(void *data)
+{
+    Schema *schema = data;
+    g_ptr_array_unref(schema->tables);
+    g_string_chunk_free(schema->strings);
+}
+
+void schema_unref(Schema *schema)
+{
+    if (schema)
+        g_atomic_rc_box_release_full(schema, schema_clear);
+}
+
+static const char *copy(Schema *schema, const char *text)
+{
+    return text ? g_string_chunk_insert(schema->strings, text) : NULL;
+}
+
+static const char *copy_comment(Schema *schema, const char *comment)
+{
+    return comment && *comment ? copy(schema, comment) : NULL;
+}
+
+static const char *shortest_name(Schema *schema, const SchemaTable *table)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *qualifiers[] = {table->in_current_catalog ? NULL : table->catalog, table->schema};
+    for (size_t i = 0; i < G_N_ELEMENTS(qualifiers) && !table->on_search_path; i++) {
+        if (qualifiers[i]) {
+            sql_append_name(name, qualifiers[i], schema->dialect);
+            g_string_append_c(name, '.');
+        }
+    }
+    sql_append_name(name, table->name, schema->dialect);
+    return copy(schema, name->str);
+}
+
+SchemaTable *schema_add_table(Schema *schema, SchemaTable table)
+{
+    table.sql_name = shortest_name(schema, &table);
+    table.catalog = copy(schema, table.catalog);
+    table.schema = copy(schema, table.schema);
+    table.name = copy(schema, table.name);
+    table.comment = copy_comment(schema, table.comment);
+    table.columns = g_array_new(false, false, sizeof(SchemaColumn));
+    table.foreign_keys = g_array_new(false, false, sizeof(ForeignKey));
+    SchemaTable *added = g_memdup2(&table, sizeof table);
+    g_ptr_array_add(schema->tables, added);
+    return added;
+}
+
+void schema_add_column(Schema *schema, SchemaTable *table, SchemaColumn column)
+{
+    column.name = copy(schema, column.name);
+    column.type = copy(schema, column.type);
+    column.comment = copy_comment(schema, column.comment);
+    g_array_append_val(table->columns, column);
+}
+
+void schema_add_foreign_key(Schema *schema, SchemaTable *table, ForeignKey key)
+{
+    key.column = copy(schema, key.column);
+    key.target_column = copy(schema, key.target_column);
+    g_array_append_val(table->foreign_keys, key);
+}
+
+static void remove_keys_into(GArray *keys, GHashTable *removed)
+{
+    guint kept = 0;
+    for (guint i = 0; i < keys->len; i++) {
+        ForeignKey key = g_array_index(keys, ForeignKey, i);
+        if (!g_hash_table_contains(removed, key.target))
+            g_array_index(keys, ForeignKey, kept++) = key;
+    }
+    g_array_set_size(keys, kept);
+}
+
+void schema_filter(Schema *schema, bool (*keep)(const SchemaTable *table, const void *data),
+                   const void *data)
+{
+    g_autoptr(GHashTable) removed = g_hash_table_new_full(NULL, NULL, table_free, NULL);
+    gsize count = 0;
+    g_autofree void **tables = g_ptr_array_steal(schema->tables, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (keep(tables[i], data))
+            g_ptr_array_add(schema->tables, tables[i]);
+        else
+            g_hash_table_add(removed, tables[i]);
+    }
+    for (guint i = 0; i < schema->tables->len; i++) {
+        const SchemaTable *table = schema->tables->pdata[i];
+        remove_keys_into(table->foreign_keys, removed);
+    }
+}

@@ -1,0 +1,62 @@
+/* The tables and views of a database. A Schema owns all that it holds. Once built it never changes,
+ * so threads may share it; it is counted, because a Warehouse drops its copy when idle. */
+#pragma once
+
+#include "sql/dialect.h"
+#include "warehouse/result.h"
+
+typedef struct {
+    const char *name;
+    const char *type; /* as the engine spells it */
+    ColumnKind kind;
+    const char *comment; /* or NULL */
+    bool primary_key;
+} SchemaColumn;
+
+typedef struct SchemaTable SchemaTable;
+
+/* One pair of columns. A key of several columns is that many in a row, with the same `id`. */
+typedef struct {
+    unsigned id; /* within its table */
+    const char *column;
+    const SchemaTable *target; /* in the same Schema */
+    const char *target_column;
+} ForeignKey;
+
+#define ROWS_UNKNOWN (-1.0)
+
+struct SchemaTable {
+    const char *catalog; /* NULL if the engine has no such level, as in ResolvedTable */
+    const char *schema;
+    const char *name;
+    const char *sql_name; /* the shortest name that leads to it, quoted where need be */
+    const char *comment;  /* or NULL */
+    double rows;          /* an estimate, or ROWS_UNKNOWN */
+    bool is_view;
+    bool in_current_catalog;
+    bool on_search_path;  /* its bare name leads to it */
+    GArray *columns;      /* SchemaColumn */
+    GArray *foreign_keys; /* ForeignKey */
+};
+
+typedef struct {
+    SqlDialect dialect;
+    GPtrArray *tables; /* SchemaTable */
+    GStringChunk *strings;
+} Schema;
+
+Schema *schema_ref(Schema *schema);
+void schema_unref(Schema *schema);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schema, schema_unref)
+
+/* Building one. Each function copies the strings that it is given; an empty comment is none. */
+Schema *schema_new(SqlDialect dialect);
+
+/* Works out `sql_name`, and starts `columns` and `foreign_keys` empty. */
+SchemaTable *schema_add_table(Schema *schema, SchemaTable table);
+void schema_add_column(Schema *schema, SchemaTable *table, SchemaColumn column);
+void schema_add_foreign_key(Schema *schema, SchemaTable *table, ForeignKey key);
+
+/* Removes the tables that `keep` turns down, and the foreign keys that lead to them. */
+void schema_filter(Schema *schema, bool (*keep)(const SchemaTable *table, const void *data),
+                   const void *data);

@@ -1,0 +1,92 @@
+/* An open database, and the one guarded path from SQL text to its rows.
+ *
+ * A Warehouse serves one thread at a time; several may have the same database open. It lets go of
+ * a DuckDB file after an idle second, and opens it, or a lost connection, again by itself. A
+ * refusal is a GError (see verdict_of_error), and SQL that the engine rejects is ERROR_QUERY. The
+ * caller frees each result that is not const. */
+#pragma once
+
+#include "base/cancel.h"
+#include "warehouse/schema.h"
+
+typedef enum { DATES_DETECT, DATES_DAY_FIRST, DATES_MONTH_FIRST } DateOrder;
+typedef enum { DECIMAL_DETECT, DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
+typedef enum { TOTAL_ROW_REFUSE, TOTAL_ROW_DROP, TOTAL_ROW_KEEP } TotalRow;
+
+/* What settles a CSV or TSV file that can be read in two ways. Zero suits any other. */
+typedef struct {
+    const char *encoding;
+    DateOrder date_order;
+    DecimalMark decimal_mark;
+    TotalRow total_row;
+} FileOptions;
+
+/* A Warehouse borrows all that this points to, which must outlive it. */
+typedef struct {
+    const char *const
+        *sources; /* NULL-ended: a URL or a database file, or data files and folders */
+    const GuardPolicy *policy;
+    FileOptions files;
+    const char *audit_log; /* the log's path, or NULL to keep none */
+    const char *caller;    /* for the log: "query", "mcp" */
+} WarehouseOptions;
+
+typedef struct Warehouse Warehouse;
+
+/* Connects at once, so that a missing, locked or corrupt database is reported here. */
+Warehouse *warehouse_open(const WarehouseOptions *options, GError **error);
+
+/* Guards a caller's own duckdb_connection, made by the library that dlopen gave as `library`. Its
+ * settings are left alone, so the guard and the engine's reading remain but not the lock-down or
+ * the memory limit. It is never closed. `options->sources` is not used. */
+Warehouse *warehouse_adopt_duckdb(void *library, void *connection, const WarehouseOptions *options,
+                                  GError **error);
+
+void warehouse_close(Warehouse *warehouse);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Warehouse, warehouse_close)
+
+SqlDialect warehouse_dialect(const Warehouse *warehouse);
+const GuardPolicy *warehouse_policy(const Warehouse *warehouse);
+
+/* The database's name for people, with no password. The second needs no connection. */
+const char *warehouse_name(const Warehouse *warehouse);
+char *warehouse_sources_name(const char *const *sources);
+
+typedef struct {
+    const char *sql;
+    size_t length;        /* 0 means up to NUL */
+    Caps caps;            /* can only lower the policy's; a zero leaves that cap as it is */
+    const Cancel *cancel; /* or NULL */
+    bool unlogged;        /* sluice's own look-ups stay out of the audit log, unless refused */
+} QueryRequest;
+
+ResultSet *warehouse_query(Warehouse *warehouse, const QueryRequest *request, GError **error);
+
+/* Every check of warehouse_query, without running. Only `sql`, `tables`, `cost` and `ordered` of
+ * the result mean anything. */
+ResultSet *warehouse_estimate(Warehouse *warehouse, const QueryRequest *request, GError **error);
+
+/* The message of `error`, which the last query or estimate gave for `sql`, with whatever may have
+ * come from a row masked. */
+char *warehouse_error_for_model(const Warehouse *warehouse, const GError *error, const char *sql);
+
+/* The tables that the policy allows. It is cached: while you hold a reference, the same pointer
+ * means the same schema. */
+Schema *warehouse_schema(Warehouse *warehouse, const Cancel *cancel, GError **error);
+
+/* A schema of just the table that `name` leads to in SQL, without foreign keys, and without reading
+ * the whole catalog. A table that is missing or not allowed is a refusal. */
+Schema *warehouse_describe(Warehouse *warehouse, const char *name, const Cancel *cancel,
+                           GError **error);
+
+/* Declare one with g_auto(Role). */
+typedef struct {
+    char *name; /* NULL for an embedded engine, which has no roles and is opened read-only */
+    bool can_write;
+    char *evidence; /* if it can: "is a superuser", "may write to 12 tables" */
+    char *remedy;   /* if it can: statements that create a read-only role, a line each */
+} Role;
+
+bool warehouse_role(Warehouse *warehouse, Role *role, GError **error);
+void role_clear(Role *role);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Role, role_clear)
