@@ -42,7 +42,8 @@ typedef struct {
 
 typedef struct {
     char *name;
-    size_t line; /* in sluice.yaml, for messages */
+    char *path; /* the file and line that declare it, for messages */
+    size_t line;
     char *schedule;
     char *timezone;
     double duration; /* seconds */
@@ -55,7 +56,8 @@ typedef struct {
 typedef struct {
     char *path;     /* the sluice.yaml that was read, or NULL */
     char *folder;   /* its folder, else the one where the search began */
-    char *database; /* absolute path inside the project, or NULL */
+    char *database; /* as configured, or NULL; open only what policy_database returns */
+    bool database_from_project;
     GuardPolicy guard;
     TargetPolicy targets;
     ToolPolicy tools;
@@ -69,12 +71,17 @@ Policy *policy_new(void);
 /* The nearest sluice.yaml at or above `folder`, or NULL. The caller frees it. */
 char *policy_find(const char *folder);
 
-/* The policy for work in `folder`: the defaults, its nearest sluice.yaml, and /etc/sluice/. */
+/* The policy for work in `folder`: the defaults, the user's own sluice.yaml and the folder's
+ * nearest, within that of /etc/sluice/. */
 Policy *policy_load(const char *folder, GError **error);
 
 /* The same with the file at `path`, or with `text` standing for that file. */
 Policy *policy_load_file(const char *path, GError **error);
 Policy *policy_load_text(const char *text, size_t length, const char *path, GError **error);
+
+/* The configured database, owned by the policy. NULL with no error if there is none; NULL with one
+ * if a project's file names it and a symbolic link leads from it out of the project. */
+const char *policy_database(const Policy *policy, GError **error);
 
 /* Adds what `other` makes stricter, and nothing that it loosens. */
 void policy_tighten(Policy *policy, const Policy *other);

@@ -1,0 +1,251 @@
+#include "policy/policy.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "policy/settings.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MAX_FILE_BYTES = 1 << 20 }; /* room for thousands of tables and jobs */
+
+#define DEFAULT_CAPS                                                                               \
+    ((Caps){.max_rows = 1000, .max_bytes = 64 << 20, .max_cost = 1e9, .timeout = 30})
+#define NO_CAPS ((Caps){SIZE_MAX, SIZE_MAX, INFINITY, INFINITY})
+#define DEFAULT_MAX_MEMORY ((size_t)4 << 30)
+
+Policy *policy_new(void)
+{
+    Policy *policy = g_new0(Policy, 1);
+    policy->guard.caps = DEFAULT_CAPS;
+    policy->guard.ceiling = NO_CAPS;
+    policy->guard.max_memory = DEFAULT_MAX_MEMORY;
+    policy->jobs = g_ptr_array_new_with_free_func(settings_free_job);
+    return policy;
+}
+
+void policy_free(Policy *policy)
+{
+    if (!policy)
+        return;
+    settings_clear(policy);
+    g_strfreev(policy->guard.system_tables);
+    g_ptr_array_unref(policy->jobs);
+    g_free(policy->path);
+    g_free(policy->folder);
+    g_free(policy);
+}
+
+#define LOWERED(cap) (request.cap > 0 ? MIN(caps.cap, request.cap) : caps.cap)
+
+Caps caps_lowered(Caps caps, Caps request)
+{
+    return (Caps){LOWERED(max_rows), LOWERED(max_bytes), LOWERED(max_cost), LOWERED(timeout)};
+}
+
+/* Leaves in `list` only what `allowed` also holds. */
+static void keep_only(GStrv list, GStrv allowed)
+{
+    if (!list)
+        return;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; allowed && *allowed; allowed++)
+        g_hash_table_add(wanted, *allowed);
+    GStrv kept = list;
+    for (; *list; list++) {
+        if (g_hash_table_contains(wanted, *list))
+            *kept++ = *list;
+        else
+            g_free(*list);
+    }
+    *kept = NULL;
+}
+
+static void tighten_guard(GuardPolicy *guard, const GuardPolicy *other)
+{
+    if (!guard->system_tables)
+        guard->system_tables = g_strdupv(other->tables);
+    else if (other->tables)
+        keep_only(guard->system_tables, other->tables);
+    if (other->functions)
+        keep_only(guard->functions, other->functions);
+    guard->caps = caps_lowered(guard->caps, other->caps);
+    guard->ceiling = caps_lowered(guard->ceiling, other->ceiling);
+    guard->max_memory = MIN(guard->max_memory, other->max_memory);
+}
+
+static void tighten_targets(TargetPolicy *targets, const TargetPolicy *other)
+{
+    settings_extend(&targets->production, other->production);
+    settings_extend(&targets->production_tags, other->production_tags);
+    if (other->unmarked_is_production) {
+        targets->unmarked_is_production = true;
+        keep_only(targets->development, other->development);
+    }
+    if (!targets->catalog)
+        targets->catalog = g_strdup(other->catalog);
+}
+
+void policy_tighten(Policy *policy, const Policy *other)
+{
+    tighten_guard(&policy->guard, &other->guard);
+    tighten_targets(&policy->targets, &other->targets);
+    settings_extend(&policy->tools.write, other->tools.write);
+    settings_extend(&policy->tools.destructive, other->tools.destructive);
+    if (other->scan.exclude)
+        keep_only(policy->scan.exclude, other->scan.exclude);
+}
+
+/* Only what the system's file sets binds, so it is read over a policy with no caps at all. */
+static bool bind_by_system(Policy *policy, const YamlNode *root, GError **error)
+{
+    g_autoptr(Policy) system = policy_new();
+    system->guard.caps = NO_CAPS;
+    system->guard.max_memory = SIZE_MAX;
+    if (!settings_apply(system, root, ORIGIN_OWNER, error))
+        return false;
+    system->guard.ceiling = system->guard.caps;
+    if (system->targets.catalog)
+        g_clear_pointer(&policy->targets.catalog, g_free);
+    policy_tighten(policy, system);
+    return true;
+}
+
+/* A file that cannot be examined counts as there, so that reading it reports why. */
+static bool is_absent(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+static YamlFile *read_file(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        fail(error, ERROR_INPUT, "%s is not a regular file", path);
+        return NULL;
+    }
+    return yaml_read_file(path, MAX_FILE_BYTES, error);
+}
+
+static bool apply_user_file(Policy *policy, GError **error)
+{
+    g_autofree char *path = files_config_path(POLICY_FILE);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_strcmp0(path, policy->path) == 0)
+        return true;
+    g_autoptr(YamlFile) file = read_file(path, error);
+    return file && settings_apply(policy, yaml_root(file), ORIGIN_OWNER, error);
+}
+
+/* `project` may be NULL. Takes `folder`. */
+static Policy *assemble(const YamlFile *project, char *folder, GError **error)
+{
+    const char *system_path = SYSTEM_CONFIG_FOLDER "/" POLICY_FILE;
+    g_autoptr(Policy) policy = policy_new();
+    g_autoptr(YamlFile) system = NULL;
+    policy->folder = folder;
+    policy->path = project ? g_strdup(yaml_root(project)->path) : NULL;
+    if (!is_absent(system_path)) {
+        system = read_file(system_path, error);
+        if (!system || !settings_apply(policy, yaml_root(system), ORIGIN_OWNER, error))
+            return NULL;
+    }
+    bool has_own_file = project && !g_str_equal(policy->path, system_path);
+    if (!apply_user_file(policy, error) ||
+        (has_own_file && !settings_apply(policy, yaml_root(project), ORIGIN_PROJECT, error)) ||
+        (system && !bind_by_system(policy, yaml_root(system), error)))
+        return NULL;
+    return g_steal_pointer(&policy);
+}
+
+static char *find_upward(const char *folder, const char *name)
+{
+    g_autofree char *at = g_canonicalize_filename(folder, NULL);
+    for (char *slash = at + strlen(at); slash; slash = strrchr(at, '/')) {
+        *slash = '\0';
+        g_autofree char *path = g_build_filename("/", at, name, NULL);
+        struct stat status;
+        if (lstat(path, &status) == 0)
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+char *policy_find(const char *folder)
+{
+    return find_upward(folder, POLICY_FILE);
+}
+
+Policy *policy_load(const char *folder, GError **error)
+{
+    g_autofree char *path = policy_find(folder);
+    if (path)
+        return policy_load_file(path, error);
+    /* Passing over it in silence would leave its author unprotected. */
+    g_autofree char *misnamed = find_upward(folder, "sluice.yml");
+    if (misnamed) {
+        fail(error, ERROR_INPUT, "%s is not read: rename it to " POLICY_FILE, misnamed);
+        return NULL;
+    }
+    return assemble(NULL, g_canonicalize_filename(folder, NULL), error);
+}
+
+Policy *policy_load_file(const char *path, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(YamlFile) file = read_file(absolute, error);
+    return file ? assemble(file, g_path_get_dirname(absolute), error) : NULL;
+}
+
+Policy *policy_load_text(const char *text, size_t length, const char *path, GError **error)
+{
+    if (length > MAX_FILE_BYTES) {
+        fail(error, ERROR_INPUT, "%s is larger than the limit of %d MiB", path,
+             MAX_FILE_BYTES >> 20);
+        return NULL;
+    }
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(YamlFile) file = yaml_read_text(text, length, absolute, error);
+    return file ? assemble(file, g_path_get_dirname(absolute), error) : NULL;
+}
+
+/* A folder's files are its tables, so each of them must lead into the project too. `seen` holds the
+ * folders visited, as links can make a loop. What leads nowhere is left for the engine to report.
+ */
+static bool stays_within(const char *path, const char *project, GHashTable *seen, GError **error)
+{
+    char *real = realpath(path, NULL);
+    if (!real || !g_hash_table_add(seen, real))
+        return true;
+    if (!path_is_within(real, project))
+        return fail(error, ERROR_INPUT,
+                    "%s leads out of the project, so " POLICY_FILE " cannot name it as the "
+                    "database; if you trust it, name it with --db",
+                    path);
+    g_autoptr(GDir) folder = g_dir_open(real, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (*name != '.' && !stays_within(entry, project, seen, error))
+            return false;
+    }
+    return true;
+}
+
+const char *policy_database(const Policy *policy, GError **error)
+{
+    if (!policy->database_from_project)
+        return policy->database;
+    g_autofree char *project = realpath(policy->folder, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    /* A pattern may match anything under the folder where its first wildcard stands. */
+    size_t fixed =
+        strlen(policy->folder) + strcspn(policy->database + strlen(policy->folder), "*?[{");
+    g_autofree char *start = g_strndup(policy->database, fixed);
+    if (policy->database[fixed])
+        strrchr(start, '/')[1] = '\0';
+    return stays_within(start, project ? project : policy->folder, seen, error) ? policy->database
+                                                                                : NULL;
+}

@@ -1,0 +1,288 @@
+#include "policy/settings.h"
+
+#include "base/text.h"
+
+#include <stddef.h>
+
+enum { FORMAT_VERSION = 1 };
+
+/* No cap needs more, and every unit that a driver converts it to still fits its type. */
+static const double LARGEST_SIZE = 1e15;
+static const double LONGEST_SECONDS = 10 * 366 * 86400.0;
+
+typedef enum {
+    VALUE_SECTION,
+    VALUE_VERSION,
+    VALUE_DATABASE,
+    VALUE_JOBS,
+    VALUE_TEXT,
+    VALUE_PATH,       /* relative to the file */
+    VALUE_LIST,       /* replaces that of an earlier file */
+    VALUE_ADDED_LIST, /* adds to that of an earlier file */
+    VALUE_ROWS,
+    VALUE_BYTES,
+    VALUE_COST,
+    VALUE_DURATION,
+    VALUE_LOOK_BACK, /* a duration that may be zero */
+    VALUE_TARGET_CLASS,
+} ValueKind;
+
+/* The names are arrays, so that the table costs no relocations when the program starts. */
+typedef struct {
+    char section[8];
+    char name[16];
+    ValueKind kind;
+    size_t offset; /* in a Job for JOB_SECTION, else in the Policy */
+} Key;
+
+#define JOB_SECTION "jobs.*"
+
+static const Key keys[] = {
+    {"", "database", VALUE_DATABASE, offsetof(Policy, database)},
+    {"", "guard", VALUE_SECTION, 0},
+    {"", "targets", VALUE_SECTION, 0},
+    {"", "tools", VALUE_SECTION, 0},
+    {"", "scan", VALUE_SECTION, 0},
+    {"", "jobs", VALUE_JOBS, 0},
+    {"", "version", VALUE_VERSION, 0},
+    {"guard", "tables", VALUE_LIST, offsetof(Policy, guard.tables)},
+    {"guard", "functions", VALUE_LIST, offsetof(Policy, guard.functions)},
+    {"guard", "max_rows", VALUE_ROWS, offsetof(Policy, guard.caps.max_rows)},
+    {"guard", "max_bytes", VALUE_BYTES, offsetof(Policy, guard.caps.max_bytes)},
+    {"guard", "max_cost", VALUE_COST, offsetof(Policy, guard.caps.max_cost)},
+    {"guard", "max_memory", VALUE_BYTES, offsetof(Policy, guard.max_memory)},
+    {"guard", "timeout", VALUE_DURATION, offsetof(Policy, guard.caps.timeout)},
+    {"targets", "production", VALUE_ADDED_LIST, offsetof(Policy, targets.production)},
+    {"targets", "development", VALUE_ADDED_LIST, offsetof(Policy, targets.development)},
+    {"targets", "production_tags", VALUE_ADDED_LIST, offsetof(Policy, targets.production_tags)},
+    {"targets", "catalog", VALUE_PATH, offsetof(Policy, targets.catalog)},
+    {"targets", "unmarked", VALUE_TARGET_CLASS, offsetof(Policy, targets.unmarked_is_production)},
+    {"tools", "write", VALUE_ADDED_LIST, offsetof(Policy, tools.write)},
+    {"tools", "destructive", VALUE_ADDED_LIST, offsetof(Policy, tools.destructive)},
+    {"scan", "exclude", VALUE_ADDED_LIST, offsetof(Policy, scan.exclude)},
+    {JOB_SECTION, "schedule", VALUE_TEXT, offsetof(Job, schedule)},
+    {JOB_SECTION, "timezone", VALUE_TEXT, offsetof(Job, timezone)},
+    {JOB_SECTION, "duration", VALUE_DURATION, offsetof(Job, duration)},
+    {JOB_SECTION, "rewrites", VALUE_LOOK_BACK, offsetof(Job, rewrites)},
+    {JOB_SECTION, "tables", VALUE_LIST, offsetof(Job, tables)},
+    {JOB_SECTION, "time_column", VALUE_TEXT, offsetof(Job, time_column)},
+};
+
+static const Key *const keys_end = keys + G_N_ELEMENTS(keys);
+
+typedef struct {
+    Policy *policy;
+    Origin origin;
+} Layer;
+
+static bool apply_section(Layer layer, const YamlNode *map, const char *section, void *target,
+                          GError **error);
+
+void settings_extend(GStrv *list, GStrv more)
+{
+    if (!more)
+        return;
+    size_t count = *list ? g_strv_length(*list) : 0;
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_add(present, (*list)[i]);
+    *list = g_renew(char *, *list, count + g_strv_length(more) + 1);
+    for (; *more; more++) {
+        if (g_hash_table_add(present, *more))
+            (*list)[count++] = g_strdup(*more);
+    }
+    (*list)[count] = NULL;
+}
+
+/* `tables: a, b` is one name to YAML. It would match nothing, and so protect nothing. */
+static bool apply_list(const Key *key, const YamlNode *node, GStrv *list, GError **error)
+{
+    if (node->text && (strstr(node->text, ", ") || strstr(node->text, " - ")))
+        return yaml_fail(node, error, "write several values of %s as a list: [a, b]", key->name);
+    if (key->kind == VALUE_LIST)
+        return yaml_to_strings(node, key->name, list, error);
+    g_auto(GStrv) more = NULL;
+    if (!yaml_to_strings(node, key->name, &more, error))
+        return false;
+    settings_extend(list, more);
+    return true;
+}
+
+static bool apply_quantity(const Key *key, const YamlNode *node, void *field, GError **error)
+{
+    bool is_time = key->kind == VALUE_DURATION || key->kind == VALUE_LOOK_BACK;
+    Unit unit = is_time ? UNIT_SECONDS : key->kind == VALUE_BYTES ? UNIT_BYTES : UNIT_COUNT;
+    double value = 0;
+    if (!yaml_to_quantity(node, key->name, unit, &value, error))
+        return false;
+    if (key->kind != VALUE_LOOK_BACK && (is_time ? value == 0 : value < 1))
+        return yaml_fail(node, error, "%s must be more than 0", key->name);
+    if (is_time)
+        *(double *)field = MIN(value, LONGEST_SECONDS);
+    else if (key->kind == VALUE_COST)
+        *(double *)field = value;
+    else
+        *(size_t *)field = (size_t)MIN(value, LARGEST_SIZE);
+    return true;
+}
+
+static char *path_beside(const YamlNode *node)
+{
+    if (g_str_has_prefix(node->text, "~/"))
+        return g_canonicalize_filename(node->text + 2, g_get_home_dir());
+    g_autofree char *folder = g_path_get_dirname(node->path);
+    return g_canonicalize_filename(node->text, folder);
+}
+
+static bool apply_database(Layer layer, const YamlNode *node, GError **error)
+{
+    Policy *policy = layer.policy;
+    bool is_url = strstr(node->text, "://");
+    g_free(policy->database);
+    policy->database = is_url ? g_strdup(node->text) : path_beside(node);
+    policy->database_from_project = layer.origin == ORIGIN_PROJECT;
+    return layer.origin == ORIGIN_OWNER || path_is_within(policy->database, policy->folder) ||
+           yaml_fail(node, error,
+                     "a project's database must be a file or folder inside the project; name any "
+                     "other with --db, or in ~/.config/sluice/" POLICY_FILE);
+}
+
+static bool apply_text(Layer layer, const Key *key, const YamlNode *node, void *field,
+                       GError **error)
+{
+    if (!yaml_expect(node, YAML_TEXT, key->name, error))
+        return false;
+    switch (key->kind) {
+    case VALUE_VERSION:
+        return g_ascii_strtod(node->text, NULL) == FORMAT_VERSION ||
+               yaml_fail(node, error, "this sluice reads version %d of the file", FORMAT_VERSION);
+    case VALUE_DATABASE:
+        return apply_database(layer, node, error);
+    case VALUE_TARGET_CLASS:
+        *(bool *)field = text_among(node->text, WORDS("production", "prod"));
+        return *(bool *)field || text_among(node->text, WORDS("development", "dev")) ||
+               yaml_fail(node, error, "%s must be development or production", key->name);
+    default:
+        g_free(*(char **)field);
+        *(char **)field = key->kind == VALUE_PATH ? path_beside(node) : g_strdup(node->text);
+        return true;
+    }
+}
+
+static bool apply_jobs(Layer layer, const YamlNode *map, GError **error)
+{
+    if (!yaml_expect(map, YAML_MAP, "jobs", error))
+        return false;
+    for (guint i = 0; i < layer.policy->jobs->len; i++) {
+        const Job *earlier = layer.policy->jobs->pdata[i];
+        const YamlNode *again = yaml_at(map, earlier->name);
+        if (again)
+            return yaml_fail(again, error, "the job %s is already declared in %s", earlier->name,
+                             earlier->path);
+    }
+    for (size_t i = 0; i < map->count; i++) {
+        Job *job = g_new(Job, 1);
+        *job = (Job){.name = g_strdup(map->keys[i]->text),
+                     .path = g_strdup(map->path),
+                     .line = map->keys[i]->line};
+        g_ptr_array_add(layer.policy->jobs, job);
+        if (!apply_section(layer, map->values[i], JOB_SECTION, job, error))
+            return false;
+    }
+    return true;
+}
+
+static bool apply_key(Layer layer, const Key *key, const YamlNode *node, void *target,
+                      GError **error)
+{
+    void *field = (char *)target + key->offset;
+    switch (key->kind) {
+    case VALUE_SECTION:
+        return apply_section(layer, node, key->name, target, error);
+    case VALUE_JOBS:
+        return apply_jobs(layer, node, error);
+    case VALUE_LIST:
+    case VALUE_ADDED_LIST:
+        return apply_list(key, node, field, error);
+    case VALUE_ROWS:
+    case VALUE_BYTES:
+    case VALUE_COST:
+    case VALUE_DURATION:
+    case VALUE_LOOK_BACK:
+        return apply_quantity(key, node, field, error);
+    default:
+        return apply_text(layer, key, node, field, error);
+    }
+}
+
+/* A key that is right but wrongly indented deserves better than a guess at its spelling. */
+static bool check_placement(const YamlNode *map, const char *const *known, GError **error)
+{
+    for (size_t i = 0; map->kind == YAML_MAP && i < map->count; i++) {
+        const char *name = map->keys[i]->text;
+        for (const Key *key = keys; !g_strv_contains(known, name) && key < keys_end; key++) {
+            if (g_str_equal(key->name, name))
+                return yaml_fail(map->keys[i], error, "unknown key \"%s\" here; it belongs %s%s",
+                                 name, *key->section ? "under " : "at the top level", key->section);
+        }
+    }
+    return true;
+}
+
+static bool apply_section(Layer layer, const YamlNode *map, const char *section, void *target,
+                          GError **error)
+{
+    const char *known[G_N_ELEMENTS(keys) + 1] = {0};
+    size_t count = 0;
+    for (const Key *key = keys; key < keys_end; key++) {
+        if (g_str_equal(key->section, section))
+            known[count++] = key->name;
+    }
+    if (!check_placement(map, known, error) || !yaml_check_keys(map, known, error))
+        return false;
+    for (const Key *key = keys; key < keys_end; key++) {
+        const YamlNode *node = g_str_equal(key->section, section) ? yaml_at(map, key->name) : NULL;
+        if (node && node->kind != YAML_EMPTY && !apply_key(layer, key, node, target, error))
+            return false;
+    }
+    return true;
+}
+
+bool settings_apply(Policy *policy, const YamlNode *root, Origin origin, GError **error)
+{
+    return apply_section((Layer){policy, origin}, root, "", policy, error);
+}
+
+static void clear_field(const Key *key, void *target)
+{
+    void *field = (char *)target + key->offset;
+    if (key->kind == VALUE_LIST || key->kind == VALUE_ADDED_LIST)
+        g_strfreev(*(GStrv *)field);
+    else if (key->kind == VALUE_TEXT || key->kind == VALUE_PATH || key->kind == VALUE_DATABASE)
+        g_free(*(char **)field);
+}
+
+void settings_free_job(void *job)
+{
+    for (const Key *key = keys; key < keys_end; key++) {
+        if (g_str_equal(key->section, JOB_SECTION))
+            clear_field(key, job);
+    }
+    g_free(((Job *)job)->name);
+    g_free(((Job *)job)->path);
+    g_free(job);
+}
+
+void settings_clear(Policy *policy)
+{
+    for (const Key *key = keys; key < keys_end; key++) {
+        if (!g_str_equal(key->section, JOB_SECTION))
+            clear_field(key, policy);
+    }
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}

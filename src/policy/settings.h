@@ -1,0 +1,21 @@
+/* The keys of sluice.yaml, and how one file's values are laid over a Policy. */
+#pragma once
+
+#include "policy/policy.h"
+#include "policy/yaml.h"
+
+/* A project's file may come from a stranger's clone; the others are the machine owner's own. */
+typedef enum { ORIGIN_OWNER, ORIGIN_PROJECT } Origin;
+
+bool settings_apply(Policy *policy, const YamlNode *root, Origin origin, GError **error);
+
+/* Frees what settings_apply stored in the policy. */
+void settings_clear(Policy *policy);
+
+/* Adds to `*list` those of `more` that it lacks. Either list may be NULL. */
+void settings_extend(GStrv *list, GStrv more);
+
+void settings_free_job(void *job);
+
+/* Whether one canonical path is the other or lies under it. */
+bool path_is_within(const char *path, const char *folder);
