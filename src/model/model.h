@@ -15,8 +15,8 @@ typedef struct {
     const char *text;
 } Message;
 
-/* System messages come first. The first of them is the same for every question, so a provider can
- * cache it. */
+/* The first message is the only system message. It is the same for every question, so a provider
+ * can cache it. */
 typedef struct {
     const Message *messages;
     size_t count;
@@ -67,8 +67,9 @@ const char *role_name(Role role);
 /* The messages as one text, which the caller frees. It is what a command: model reads. */
 char *prompt_to_text(const Prompt *prompt);
 
-/* About how many tokens a text of this many bytes takes. */
+/* About how many tokens a text of this many bytes takes, and a whole prompt. */
 size_t model_estimate_tokens(size_t bytes);
+size_t prompt_estimate_tokens(const Prompt *prompt);
 
 #define MODEL_MOCK "mock"
 

@@ -1,0 +1,125 @@
+#include "model/model.h"
+
+#include "base/error.h"
+#include "model/backend.h"
+#include "secrets/secrets.h"
+
+#include <string.h>
+
+enum {
+    /* Reasoning models, and local ones on a CPU, take minutes. */
+    DEFAULT_TIMEOUT_SECONDS = 300,
+    /* English takes about four bytes a token, and identifiers a little less. */
+    BYTES_PER_TOKEN = 4,
+};
+
+struct Model {
+    char *name;
+    ModelFunction function;
+    void *data;
+    GDestroyNotify free_data;
+};
+
+static const struct {
+    const char *prefix;
+    Model *(*open)(const ModelSpec *spec, GError **error);
+} backends[] = {
+    {"openai:", openai_open},
+    {"anthropic:", anthropic_open},
+    {"ollama:", ollama_open},
+    {"command:", command_open},
+};
+
+void reply_clear(Reply *reply)
+{
+    g_free(reply->text);
+    *reply = (Reply){0};
+}
+
+Model *model_new(const char *name, ModelFunction function, void *data, GDestroyNotify free_data)
+{
+    Model *model = g_new(Model, 1);
+    *model = (Model){secrets_mask(name), function, data, free_data};
+    return model;
+}
+
+Model *model_open(const char *name, double timeout, GError **error)
+{
+    ModelSpec spec = {.name = name, .timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT_SECONDS};
+    if (strcmp(name, MODEL_MOCK) == 0)
+        return mock_open(&spec, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+        if (!g_str_has_prefix(name, backends[i].prefix))
+            continue;
+        spec.argument = name + strlen(backends[i].prefix);
+        if (*spec.argument)
+            return backends[i].open(&spec, error);
+    }
+    fail(error, ERROR_INPUT, "'%s' names no model; use " MODEL_MOCK ", " MODEL_FORMS, name);
+    return NULL;
+}
+
+void model_free(Model *model)
+{
+    if (model->free_data)
+        model->free_data(model->data);
+    g_free(model->name);
+    g_free(model);
+}
+
+const char *model_name(const Model *model)
+{
+    return model->name;
+}
+
+size_t model_estimate_tokens(size_t bytes)
+{
+    return (bytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN;
+}
+
+size_t prompt_estimate_tokens(const Prompt *prompt)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < prompt->count; i++)
+        bytes += strlen(prompt->messages[i].text);
+    return model_estimate_tokens(bytes);
+}
+
+bool model_complete(Model *model, const Prompt *prompt, const Cancel *cancel, Reply *reply,
+                    GError **error)
+{
+    g_auto(Reply) raw = {0};
+    if (cancel_requested(cancel))
+        return fail(error, ERROR_CANCELLED, "cancelled");
+    if (!model->function(model->data, prompt, cancel, &raw, error))
+        return false;
+    size_t length = raw.text ? strlen(raw.text) : 0;
+    if (length > MODEL_MAX_REPLY_BYTES)
+        return fail(error, ERROR_FAILED, "the model's reply is over %d MiB",
+                    MODEL_MAX_REPLY_BYTES >> 20);
+    *reply = (Reply){
+        .text = g_utf8_make_valid(length ? raw.text : "", -1),
+        .tokens.input = raw.tokens.input ? raw.tokens.input : prompt_estimate_tokens(prompt),
+        .tokens.output = raw.tokens.output ? raw.tokens.output : model_estimate_tokens(length),
+        .cut = raw.cut,
+    };
+    return true;
+}
+
+const char *role_name(Role role)
+{
+    static const char *const names[] = {
+        [ROLE_SYSTEM] = "system", [ROLE_USER] = "user", [ROLE_ASSISTANT] = "assistant"};
+    return names[role];
+}
+
+char *prompt_to_text(const Prompt *prompt)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < prompt->count; i++) {
+        const Message *message = &prompt->messages[i];
+        g_string_append_printf(out, "%s[%s]\n%s\n", i ? "\n" : "", role_name(message->role),
+                               message->text);
+    }
+    return g_string_free(out, FALSE);
+}

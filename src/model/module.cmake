@@ -1,0 +1,1 @@
+sluice_embed(mock_replies src/demo/mock.yaml)

@@ -1,0 +1,68 @@
+/* Ollama's own chat API. Its OpenAI-compatible one cannot set the size of the context. */
+#include "model/service.h"
+
+#include <string.h>
+
+#define DEFAULT_PORT "11434"
+
+enum { SMALLEST_CONTEXT_TOKENS = 16384, REPLY_ROOM_TOKENS = 4096 };
+
+/* Ollama silently drops what does not fit its default context of a few thousand tokens. It reloads
+ * the model whenever the size changes, so the size moves in big steps. */
+static json_int_t context_tokens(const Prompt *prompt)
+{
+    /* Identifiers and other scripts can take half as many tokens again as the estimate. */
+    size_t needed = prompt_estimate_tokens(prompt) * 3 / 2 + REPLY_ROOM_TOKENS;
+    size_t tokens = SMALLEST_CONTEXT_TOKENS;
+    while (tokens < needed)
+        tokens *= 2;
+    return (json_int_t)tokens;
+}
+
+static json_t *build_request(const Prompt *prompt)
+{
+    return json_pack("{so sb s{si sI}}", "messages", service_messages(prompt, 0), "stream", false,
+                     "options", "temperature", 0, "num_ctx", context_tokens(prompt));
+}
+
+static bool read_reply(const json_t *body, Reply *reply)
+{
+    const char *content = json_text_at(json_object_get(body, "message"), "content");
+    if (!content)
+        return false;
+    *reply = (Reply){
+        .text = g_strdup(content),
+        .tokens = {service_count(body, "prompt_eval_count"), service_count(body, "eval_count")},
+        .cut = json_is_false(json_object_get(body, "done")) ||
+               g_strcmp0(json_text_at(body, "done_reason"), "length") == 0,
+    };
+    return true;
+}
+
+const Protocol ollama_protocol = {
+    .path = "/api/chat",
+    .key_variable = "OLLAMA_API_KEY",
+    .key_header = "Authorization",
+    .key_prefix = "Bearer ",
+    .request = build_request,
+    .read = read_reply,
+};
+
+/* OLLAMA_HOST is a whole address, or a host, a ":port" or both. */
+static char *base_url(const char *host)
+{
+    if (strstr(host, "://"))
+        return g_strdup(host);
+    int length = (int)strcspn(host, "/");
+    const char *colon = g_strrstr_len(host, length, ":");
+    bool has_port = colon && !strchr(colon, ']');
+    return g_strdup_printf("http://%s%.*s%s%s", length == 0 || colon == host ? "127.0.0.1" : "",
+                           length, host, has_port ? "" : ":" DEFAULT_PORT, host + length);
+}
+
+Model *ollama_open(const ModelSpec *spec, GError **error)
+{
+    const char *host = g_getenv("OLLAMA_HOST");
+    g_autofree char *url = base_url(host ? host : "");
+    return service_open(&ollama_protocol, url, spec, error);
+}
