@@ -13,14 +13,17 @@ void render_table(GString *out, const ResultSet *result);
 void render_csv(GString *out, const ResultSet *result);
 
 /* The members "sql", "columns", "rows" and "truncated", without braces, for callers to add to. */
-void render_json_members(GString *out, const ResultSet *result, const char *sql);
+void render_json_members(GString *out, const ResultSet *result);
 
 /* Those members as an object on a line of its own. */
-void render_json(GString *out, const ResultSet *result, const char *sql);
+void render_json(GString *out, const ResultSet *result);
 
 /* One cell as a JSON value. Numbers keep every digit; NaN and infinities are strings. */
-void render_json_cell(GString *out, const ResultSet *result, size_t row, size_t column);
+void render_json_cell(GString *out, Cell cell);
 
-/* "cut at 1,000 rows by the row cap; there are more", or NULL for a whole result. The caller
+/* One cell as the table shows it. */
+void render_visible_cell(GString *out, Cell cell);
+
+/* "truncated to 1,000 rows by the row cap", or NULL for a whole result. The caller
  * frees it. */
 char *render_cut_notice(const ResultSet *result);

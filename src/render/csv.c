@@ -1,0 +1,70 @@
+#include "render/rows.h"
+
+#include "render/buffer.h"
+
+/* Semicolons and tabs are quoted too, because some spreadsheets split on them. */
+static bool needs_quotes(Cell cell)
+{
+    static const bool special[256] = {
+        [','] = true, ['"'] = true, ['\n'] = true, ['\r'] = true, [';'] = true, ['\t'] = true};
+    bool found = cell.length == 0;
+    for (size_t i = 0; i < cell.length; i++)
+        found |= special[(guchar)cell.text[i]];
+    return found;
+}
+
+static bool is_formula(Cell cell, ColumnKind kind)
+{
+    static const bool starts_formula[256] = {
+        ['='] = true, ['+'] = true, ['-'] = true, ['@'] = true, ['\t'] = true, ['\r'] = true};
+    const char *first = cell.text;
+    while (*first == ' ' || *first == '\n')
+        first++;
+    if (!starts_formula[(guchar)*first])
+        return false;
+    /* "-1 day" and "-infinity" are values that the engine spelt, and can call nothing. */
+    bool temporal = kind == COLUMN_INTERVAL || kind == COLUMN_TIME || kind == COLUMN_DATE ||
+                    kind == COLUMN_TIMESTAMP;
+    return !temporal ||
+           strspn(cell.text, "0123456789abcdefghijklmnopqrstuvwxyz :.+-") < cell.length;
+}
+
+static void append_field(GString *out, Cell cell, ColumnKind kind)
+{
+    bool is_text = cell.kind == CELL_TEXT || cell.kind == CELL_JSON;
+    bool quoted = is_text && needs_quotes(cell);
+    if (quoted)
+        g_string_append_c(out, '"');
+    if (cell.kind == CELL_TEXT && is_formula(cell, kind))
+        g_string_append_c(out, '\'');
+    if (!quoted) {
+        buffer_append(out, cell.text, cell.length);
+        return;
+    }
+    for (size_t i = 0; i < cell.length; i++) {
+        if (cell.text[i] == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, cell.text[i]);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void end_field(GString *out, const ResultSet *result, size_t column)
+{
+    g_string_append_c(out, column + 1 < result->column_count ? ',' : '\n');
+}
+
+void render_csv(GString *out, const ResultSet *result)
+{
+    for (size_t column = 0; column < result->column_count; column++) {
+        const char *name = result->columns[column].name;
+        append_field(out, (Cell){CELL_TEXT, name, strlen(name)}, COLUMN_TEXT);
+        end_field(out, result, column);
+    }
+    for (size_t row = 0; row < result->row_count; row++) {
+        for (size_t column = 0; column < result->column_count; column++) {
+            append_field(out, result_cell(result, row, column), result->columns[column].kind);
+            end_field(out, result, column);
+        }
+    }
+}
