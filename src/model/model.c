@@ -106,7 +106,7 @@ bool model_complete(Model *model, const Prompt *prompt, const Cancel *cancel, Re
     return true;
 }
 
-const char *role_name(Role role)
+const char *message_role_name(MessageRole role)
 {
     static const char *const names[] = {
         [ROLE_SYSTEM] = "system", [ROLE_USER] = "user", [ROLE_ASSISTANT] = "assistant"};
@@ -118,7 +118,7 @@ char *prompt_to_text(const Prompt *prompt)
     GString *out = g_string_new(NULL);
     for (size_t i = 0; i < prompt->count; i++) {
         const Message *message = &prompt->messages[i];
-        g_string_append_printf(out, "%s[%s]\n%s\n", i ? "\n" : "", role_name(message->role),
+        g_string_append_printf(out, "%s[%s]\n%s\n", i ? "\n" : "", message_role_name(message->role),
                                message->text);
     }
     return g_string_free(out, FALSE);

@@ -8,10 +8,10 @@
 /* Many times the longest reply that holds a query, reasoning included. */
 enum { MODEL_MAX_REPLY_BYTES = 4 << 20 };
 
-typedef enum { ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT } Role;
+typedef enum { ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT } MessageRole;
 
 typedef struct {
-    Role role;
+    MessageRole role;
     const char *text;
 } Message;
 
@@ -62,7 +62,7 @@ bool model_complete(Model *model, const Prompt *prompt, const Cancel *cancel, Re
                     GError **error);
 
 /* "system", "user" or "assistant". */
-const char *role_name(Role role);
+const char *message_role_name(MessageRole role);
 
 /* The messages as one text, which the caller frees. It is what a command: model reads. */
 char *prompt_to_text(const Prompt *prompt);

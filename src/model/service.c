@@ -29,8 +29,9 @@ json_t *service_messages(const Prompt *prompt, size_t first)
     json_t *messages = json_array();
     for (size_t i = first; i < prompt->count; i++) {
         const Message *message = &prompt->messages[i];
-        json_array_append_new(messages, json_pack("{ss so}", "role", role_name(message->role),
-                                                  "content", json_text(message->text)));
+        json_array_append_new(messages,
+                              json_pack("{ss so}", "role", message_role_name(message->role),
+                                        "content", json_text(message->text)));
     }
     return messages;
 }

@@ -1,0 +1,49 @@
+/* What a model cannot know from the database: the project's context file and dbt's manifest.
+ * A Context owns all that it holds, and never changes, so threads may share it. */
+#pragma once
+
+#include "policy/policy.h"
+
+#define CONTEXT_FILE "sluice.context.yaml"
+
+/* Names are as the file spells them: a table may be qualified. */
+typedef struct {
+    const char *table;
+    const char *column; /* NULL for the table itself */
+    const char *text;
+} Description;
+
+typedef struct {
+    const char *table;
+    const char *column;
+    const char *target;
+    const char *target_column;
+} JoinHint;
+
+/* A business term or a metric. It has a meaning, SQL or both. */
+typedef struct {
+    const char *name;
+    const char *synonyms; /* joined by commas, or NULL */
+    const char *meaning;
+    const char *sql;
+} Term;
+
+typedef struct {
+    const char *question;
+    const char *sql;
+} VerifiedPair;
+
+typedef struct {
+    char *path;           /* where the context file is, or would be */
+    GArray *descriptions; /* Description; of two for one thing, the later counts */
+    GArray *joins;        /* JoinHint */
+    GArray *terms;        /* Term */
+    GArray *verified;     /* VerifiedPair */
+    GStringChunk *strings;
+} Context;
+
+/* Reads the context file and dbt's manifest of the policy's project. Either may be absent. */
+Context *context_load(const Policy *policy, GError **error);
+
+void context_free(Context *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Context, context_free)
