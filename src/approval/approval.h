@@ -4,7 +4,10 @@
 
 #include "policy/verdict.h"
 
-enum { APPROVAL_ID_LENGTH = 12 };
+enum {
+    APPROVAL_ID_LENGTH = 12,
+    APPROVAL_GRANT_MINUTES = 10, /* time to tell the agent to retry, but no standing approval */
+};
 
 typedef struct {
     char text[APPROVAL_ID_LENGTH + 1];
@@ -19,7 +22,6 @@ typedef struct {
     const char *target;    /* may be NULL */
     const char *statement; /* in full; secrets are masked before it is stored */
     const char *call_id;   /* the host's name for this attempt, or NULL if each is a new call */
-    double wait;           /* seconds to hold the call while the human decides */
 } ApprovalCall;
 
 /* Settles a verdict of DECISION_APPROVE, and logs the outcome. If a valid grant is spent, `verdict`
@@ -27,6 +29,16 @@ typedef struct {
  * `id`, if given, names the request either way. After an error the call must not go ahead. */
 bool approval_settle(const ApprovalCall *call, Verdict *verdict, ApprovalId *id, GError **error);
 
+/* Returns true as soon as the request has an unspent grant, or false after `seconds`. The caller
+ * then judges its call afresh, since files may have changed meanwhile, and settles it again. */
+bool approval_wait(const ApprovalId *id, double seconds);
+
 /* The pending requests, oldest first, as a new JSON array of objects with the strings "id", "time",
  * "source", "folder", "target", "statement", "rule" and "reason". */
 json_t *approval_pending(GError **error);
+
+/* The same object for one request. */
+json_t *approval_find(const char *id, GError **error);
+
+/* Has an approver from approvers_choose sign that request, with a prompt on the terminal. */
+bool approval_grant(const json_t *request, const char *approver, GError **error);

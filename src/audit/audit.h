@@ -33,6 +33,13 @@ typedef struct {
     json_t *details;     /* an object of further numbers and strings: {"rows": 3} */
 } AuditEntry;
 
+/* A time as the log spells it, "2027-01-02T12:30:00.000Z". Later times sort later. */
+typedef struct {
+    char text[sizeof "2027-01-02T12:30:00.000Z"];
+} AuditTime;
+
+AuditTime audit_time(gint64 microseconds_since_1970);
+
 typedef struct Audit Audit;
 
 /* The user's own log, under the state folder. The caller frees the path. */

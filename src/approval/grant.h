@@ -1,0 +1,32 @@
+/* A grant: an approver's signature on a request's digest, a time and a nonce.
+ *
+ *     grants/ID        the signed text
+ *     grants/ID.sig    its signature
+ *     spent/NONCE      a symbolic link whose text names the call that spent the grant
+ *
+ * Making that link is the one step that spends a grant. Only one process can succeed at it, and it
+ * leaves no half-way state for a kill to land in.
+ */
+#pragma once
+
+#include "base/json.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    SPEND_FAILED, /* with an error */
+    SPEND_NO_GRANT,
+    SPEND_DONE,
+    SPEND_SAME_CALL, /* this call spent it a moment ago, through another hook */
+} Spend;
+
+/* Has the approver sign, and returns the signed text, which the caller frees. The grant has no
+ * force until grant_publish stores that text. */
+char *grant_sign(const json_t *request, const char *approver, GError **error);
+bool grant_publish(const json_t *request, const char *signed_text, GError **error);
+
+/* On SPEND_DONE it sets `approver`, which the caller frees. */
+Spend grant_spend(const json_t *request, const char *call_id, char **approver, GError **error);
+
+/* Whether a grant looks ready to spend. Its signature is not checked. */
+bool grant_is_ready(const char *id);

@@ -1,0 +1,141 @@
+#include "approval/keygen.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* PATH is not used: it often holds folders that an agent may write to, such as node_modules/.bin,
+ * and a stand-in there could call any signature good. */
+static const char *const system_folders[] = {
+    "/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin", NULL,
+};
+
+/* Stands for the terminal where a function takes a descriptor to read from. */
+enum { FROM_TERMINAL = -2, FROM_NOTHING = -1 };
+
+char *keygen_find(GError **error)
+{
+    for (const char *const *folder = system_folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, "ssh-keygen", NULL);
+        if (access(path, X_OK) == 0)
+            return g_steal_pointer(&path);
+    }
+    fail(error, ERROR_FAILED, "approvals need ssh-keygen: install the package openssh-client");
+    return NULL;
+}
+
+/* Returns whether ssh-keygen succeeded. `error` is set only if it could not be run. */
+static bool run(const char *const *arguments, int input, GError **error)
+{
+    g_autofree char *program = keygen_find(error);
+    if (!program)
+        return false;
+    if (input == FROM_TERMINAL && !isatty(STDIN_FILENO))
+        return fail(error, ERROR_INPUT,
+                    "a passphrase must be typed: run this in your own terminal");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+
+    /* The whole environment. Without SSH_AUTH_SOCK and SSH_ASKPASS, no agent or helper program can
+     * answer for the human. */
+    const char *const *environment = WORDS("SSH_ASKPASS_REQUIRE=never");
+    GSpawnFlags flags = input == FROM_TERMINAL
+                            ? G_SPAWN_CHILD_INHERITS_STDIN
+                            : G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    int output = input == FROM_TERMINAL ? STDERR_FILENO : -1;
+    GPid child;
+    if (!g_spawn_async_with_fds(NULL, argv, (char **)environment, flags | G_SPAWN_DO_NOT_REAP_CHILD,
+                                NULL, NULL, &child, MAX(input, -1), output, -1, error))
+        return false;
+    int status;
+    while (waitpid(child, &status, 0) < 0) {
+        if (errno != EINTR)
+            return fail_errno(error, "cannot wait for ssh-keygen");
+    }
+    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+/* The same, with `failure` as the error when ssh-keygen ran and failed. */
+static bool run_or_fail(const char *const *arguments, int input, const char *failure,
+                        GError **error)
+{
+    GError *cause = NULL;
+    if (run(arguments, input, &cause))
+        return true;
+    if (!cause)
+        return fail(error, ERROR_INPUT, "%s", failure);
+    g_propagate_error(error, cause);
+    return false;
+}
+
+static bool opens_without_passphrase(const char *key_path)
+{
+    return run(WORDS("-y", "-P", "", "-f", key_path), FROM_NOTHING, NULL);
+}
+
+char *keygen_create(const char *path, KeyKind kind, GError **error)
+{
+    g_autofree char *public_path = g_strconcat(path, ".pub", NULL);
+    const char *type = kind == KEY_ON_HARDWARE ? "ed25519-sk" : "ed25519";
+    unlink(path);
+    bool made = run_or_fail(WORDS("-q", "-t", type, "-C", "", "-f", path), FROM_TERMINAL,
+                            "ssh-keygen made no key", error);
+    if (made && opens_without_passphrase(path))
+        made = fail(error, ERROR_INPUT,
+                    "an empty passphrase is refused, because an agent could sign with such a key");
+    char *public_key = NULL;
+    if (!made || !g_file_get_contents(public_path, &public_key, NULL, error))
+        unlink(path);
+    unlink(public_path);
+    return public_key ? g_strstrip(public_key) : NULL;
+}
+
+/* The message goes by way of a file, which leaves ssh-keygen's input free for the passphrase. */
+bool keygen_sign(const char *key_path, const char *message, const char *signature_path,
+                 GError **error)
+{
+    if (opens_without_passphrase(key_path))
+        return fail(error, ERROR_INPUT,
+                    "%s has an empty passphrase, so an agent could sign with it; set one with "
+                    "`ssh-keygen -p -f %s`",
+                    key_path, key_path);
+    g_autofree char *draft = g_strdup_printf("%s.%d", signature_path, getpid());
+    g_autofree char *signed_draft = g_strconcat(draft, ".sig", NULL);
+    unlink(signed_draft);
+    bool done =
+        g_file_set_contents_full(draft, message, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
+        run_or_fail(WORDS("-q", "-Y", "sign", "-n", KEYGEN_NAMESPACE, "-f", key_path, draft),
+                    FROM_TERMINAL, "nothing was signed", error) &&
+        (rename(signed_draft, signature_path) == 0 ||
+         fail_errno(error, "cannot write %s", signature_path));
+    unlink(draft);
+    return done;
+}
+
+bool keygen_verify(const char *signers_path, const char *signer, const char *message,
+                   const char *signature_path, GError **error)
+{
+    if (strlen(message) > PIPE_BUF)
+        return fail(error, ERROR_INPUT, "the signed text is too long");
+    int ends[2];
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return false;
+    files_write_all(ends[1], message, strlen(message));
+    close(ends[1]);
+    bool good = run_or_fail(WORDS("-Y", "verify", "-n", KEYGEN_NAMESPACE, "-f", signers_path, "-I",
+                                  signer, "-s", signature_path),
+                            ends[0], "the signature is not an approver's", error);
+    close(ends[0]);
+    return good;
+}

@@ -1,0 +1,163 @@
+/* Reads entries from the log. Filters work on a line's text, and no line is parsed into a tree. */
+#include "audit/audit.h"
+
+#include "audit/format.h"
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The tail that is tried first for the newest entries. It doubles until enough are found. */
+enum { FIRST_WINDOW_BYTES = 1 << 16 };
+
+#define STRING "\"(?:[^\"\\\\\\x00-\\x1f]++|\\\\[\"\\\\/bfnrt]|\\\\u[0-9a-fA-F]{4})*+\""
+#define NUMBER "-?(?:0|[1-9][0-9]*+)(?:\\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
+#define SCALAR STRING "|" NUMBER "|true|false|null"
+#define OBJECT_OF(value) "\\{(?:" STRING ":(?:" value ")(?:,(?=\")|(?=\\})))*+\\}"
+#define WHOLE_ENTRY "^" OBJECT_OF(SCALAR "|" OBJECT_OF(SCALAR)) "$"
+
+typedef struct {
+    FILE *file;
+    char *line;
+    size_t capacity;
+    GPtrArray *needles; /* texts that a matching entry holds */
+    AuditTime since;
+    GRegex *whole_entry;
+} Reader;
+
+static void reader_clear(Reader *reader)
+{
+    g_clear_pointer(&reader->file, fclose);
+    free(reader->line);
+    g_clear_pointer(&reader->needles, g_ptr_array_unref);
+    g_clear_pointer(&reader->whole_entry, g_regex_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+/* With a NULL `key`, `value` may stand anywhere. */
+static void add_needle(Reader *reader, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_append_text(quoted, value, -1);
+    g_ptr_array_add(reader->needles, key ? g_strdup_printf(",\"%s\":%s", key, quoted->str)
+                                         : g_strndup(quoted->str + 1, quoted->len - 2));
+}
+
+static void set_filter(Reader *reader, const AuditFilter *filter)
+{
+    reader->needles = g_ptr_array_new_with_free_func(g_free);
+    add_needle(reader, "request", filter->request);
+    add_needle(reader, "rule", filter->rule);
+    add_needle(reader, "event", filter->event);
+    add_needle(reader, "source", filter->source);
+    add_needle(reader, NULL, filter->text);
+    reader->since = audit_time(MAX(filter->since, 0));
+    reader->whole_entry = g_regex_new(WHOLE_ENTRY, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+static bool passes_filter(const Reader *reader, const char *entry)
+{
+    for (guint i = 0; i < reader->needles->len; i++) {
+        if (!strstr(entry, reader->needles->pdata[i]))
+            return false;
+    }
+    return strcmp(entry + strlen(AUDIT_ENTRY_START), reader->since.text) >= 0;
+}
+
+/* A writer that died mid-line leaves its remains, or after a power cut NULs, before the entry. */
+static const char *matching_entry(const Reader *reader, const char *line, size_t length)
+{
+    const char *after_nul = memrchr(line, '\0', length);
+    const char *entry = NULL;
+    for (const char *at = after_nul ? after_nul + 1 : line; (at = strstr(at, AUDIT_ENTRY_START));)
+        entry = at++;
+    bool matches = entry && passes_filter(reader, entry) &&
+                   g_regex_match(reader->whole_entry, entry, 0, NULL) &&
+                   g_utf8_validate(entry, -1, NULL);
+    return matches ? entry : NULL;
+}
+
+/* Visits the matching entries among the lines that start in [from, to). */
+static void visit_range(Reader *reader, off_t from, off_t to, AuditVisitor visit, void *data)
+{
+    off_t at = MAX(from - 1, 0);
+    fseeko(reader->file, at, SEEK_SET);
+    if (from > 0)
+        at += getline(&reader->line, &reader->capacity, reader->file);
+    ssize_t length;
+    while (at < to && (length = getline(&reader->line, &reader->capacity, reader->file)) > 0) {
+        at += length;
+        while (length > 0 && g_ascii_isspace(reader->line[length - 1]))
+            reader->line[--length] = '\0';
+        const char *entry = matching_entry(reader, reader->line, (size_t)length);
+        if (entry && !visit(entry, (size_t)(reader->line + length - entry), data))
+            return;
+    }
+}
+
+typedef struct {
+    GQueue entries;
+    size_t room;
+} Newest;
+
+static bool keep_newest(const char *line, size_t length, void *data)
+{
+    Newest *newest = data;
+    g_queue_push_tail(&newest->entries, g_strndup(line, length));
+    if (newest->entries.length > newest->room)
+        g_free(g_queue_pop_head(&newest->entries));
+    return true;
+}
+
+static void visit_newest(Reader *reader, off_t size, size_t limit, AuditVisitor visit, void *data)
+{
+    GQueue found = G_QUEUE_INIT;
+    off_t window = FIRST_WINDOW_BYTES;
+    for (off_t to = size; to > 0 && found.length < limit; to -= window, window *= 2) {
+        Newest older = {.entries = G_QUEUE_INIT, .room = limit - found.length};
+        visit_range(reader, MAX(to - window, 0), to, keep_newest, &older);
+        while (older.entries.length > 0)
+            g_queue_push_head(&found, g_queue_pop_tail(&older.entries));
+    }
+    const GList *next = found.head;
+    while (next && visit(next->data, strlen(next->data), data))
+        next = next->next;
+    g_queue_clear_full(&found, g_free);
+}
+
+bool audit_read(const char *path, const AuditFilter *filter, AuditVisitor visit, void *data,
+                GError **error)
+{
+    g_autofree char *file = path ? g_strdup(path) : audit_default_path();
+    g_auto(Reader) reader = {.file = fopen(file, "re")};
+    if (!reader.file || fseeko(reader.file, 0, SEEK_END) != 0)
+        return errno == ENOENT || fail_errno(error, "cannot read the audit log %s", file);
+    off_t size = ftello(reader.file);
+    set_filter(&reader, filter);
+    if (filter->limit > 0)
+        visit_newest(&reader, size, filter->limit, visit, data);
+    else
+        visit_range(&reader, 0, size, visit, data);
+    return !ferror(reader.file) || fail_errno(error, "cannot read the audit log %s", file);
+}
+
+static bool append_element(const char *line, size_t length, void *data)
+{
+    GString *out = data;
+    if (out->str[out->len - 1] != '[')
+        g_string_append_c(out, ',');
+    g_string_append_len(out, line, (gssize)length);
+    return true;
+}
+
+bool audit_read_json(const char *path, const AuditFilter *filter, GString *out, GError **error)
+{
+    g_string_append(out, "{\"entries\":[");
+    bool read = audit_read(path, filter, append_element, out, error);
+    g_string_append(out, "]}");
+    return read;
+}

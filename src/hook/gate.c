@@ -1,0 +1,89 @@
+#include "hook/gate.h"
+
+#include "audit/audit.h"
+#include "secrets/secrets.h"
+
+#define SOURCE "hook"
+
+void outcome_clear(Outcome *outcome)
+{
+    verdict_clear(&outcome->verdict);
+}
+
+/* The agent and the human both read this text, and most hosts show them nothing else. */
+static void word_refusal(Verdict *verdict)
+{
+    g_autofree char *cause = verdict->reason;
+    g_autofree char *text =
+        g_strdup_printf("sluice refused this call (%s): %s", verdict->rule, cause);
+    g_autofree char *masked = secrets_mask(text);
+    verdict->reason = text_visible(masked, TEXT_KEEP_LINES);
+}
+
+/* A denial stands whether or not it can be logged. */
+static void log_denial(Verdict *verdict, AuditEntry entry)
+{
+    entry.event = AUDIT_REFUSED;
+    entry.source = SOURCE;
+    entry.rule = verdict->rule;
+    entry.reason = verdict->reason;
+    g_autoptr(GError) error = NULL;
+    if (audit_record(&entry, &error))
+        return;
+    g_autofree char *cause = verdict->reason;
+    verdict->reason = g_strdup_printf("%s\nThis was not logged: %s", cause, error->message);
+}
+
+static void settle(Outcome *outcome, const ApprovalCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    if (approval_settle(call, &outcome->verdict, &outcome->request, &error))
+        return;
+    outcome_clear(outcome);
+    *outcome = (Outcome){
+        .verdict = verdict_deny(RULE_HOOK_FAILED, (Span){0},
+                                "it needs a human's approval, which cannot be recorded: %s. Ask "
+                                "them to run `sluice doctor`.",
+                                error->message),
+        .failed = true,
+    };
+}
+
+Outcome gate_decide(const ToolCall *call, const HookOptions *options)
+{
+    g_auto(Judgement) judgement = hook_judge(call, options);
+    Outcome outcome = {.verdict = judgement.verdict};
+    judgement.verdict = (Verdict){0};
+    if (verdict_passed(&outcome.verdict))
+        return outcome;
+
+    g_autofree char *folder = g_canonicalize_filename(call->cwd ? call->cwd : ".", NULL);
+    if (outcome.verdict.decision == DECISION_APPROVE) {
+        settle(&outcome, &(ApprovalCall){.fingerprint = judgement.fingerprint,
+                                         .source = SOURCE,
+                                         .folder = folder,
+                                         .target = judgement.target,
+                                         .statement = judgement.statement,
+                                         .call_id = call->id});
+    } else {
+        outcome.failed =
+            text_among(outcome.verdict.rule, WORDS(RULE_BROKEN_POLICY, RULE_MALFORMED_CALL));
+        log_denial(&outcome.verdict, (AuditEntry){.folder = folder,
+                                                  .target = judgement.target,
+                                                  .statement = judgement.statement});
+    }
+    if (!verdict_passed(&outcome.verdict))
+        word_refusal(&outcome.verdict);
+    return outcome;
+}
+
+Outcome gate_refuse_unread(const GError *cause)
+{
+    Outcome outcome = {
+        .verdict = verdict_deny(RULE_MALFORMED_CALL, (Span){0}, "%s", cause->message),
+        .failed = true,
+    };
+    log_denial(&outcome.verdict, (AuditEntry){0});
+    word_refusal(&outcome.verdict);
+    return outcome;
+}

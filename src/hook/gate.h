@@ -1,0 +1,22 @@
+/* All that the hook does with a call: it judges it, spends a grant or files a request, and logs. */
+#pragma once
+
+#include "approval/approval.h"
+#include "hook/judge.h"
+
+#define RULE_HOOK_FAILED "hook_failed"
+
+/* Owns `verdict`, whose reason is masked and ready to show: declare one with g_auto(Outcome). */
+typedef struct {
+    Verdict verdict;
+    ApprovalId request; /* empty unless the call needed approval */
+    bool failed;        /* it is refused because sluice could not decide */
+} Outcome;
+
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+Outcome gate_decide(const ToolCall *call, const HookOptions *options);
+
+/* The logged refusal of a call that could not be read. */
+Outcome gate_refuse_unread(const GError *cause);
