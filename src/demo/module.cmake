@@ -1,0 +1,1 @@
+sluice_embed(demo_schema_sql src/demo/schema.sql)
