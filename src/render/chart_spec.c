@@ -1,0 +1,205 @@
+/* A Chart as a Vega-Lite spec. */
+#include "render/chart_model.h"
+
+#include "base/json.h"
+#include "render/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    WIDTH = 640,
+    HEIGHT = 320,
+    BAR_STEP = 22,         /* the pixels for each bar that lies on its side */
+    AXIS_CHARACTERS = 90,  /* of labels that fit side by side under the chart */
+    MAX_DOTTED_MARKS = 60, /* on a line with more, dots would hide it */
+};
+
+/* The names of the three members of each datum. */
+typedef struct {
+    char *x;
+    char *y;
+    char *series;
+} Keys;
+
+/* Vega reads dots, brackets, quotes and backslashes in a field's name as a path, and not always the
+ * same way, so a key has none. Titles keep the column's real name. */
+static char *key_for(const char *name, const char *taken, const char *also_taken)
+{
+    GString *key = g_string_new(NULL);
+    for (const char *at = name; *at; at++) {
+        if (g_ascii_isalnum(*at))
+            g_string_append_c(key, *at);
+        else if (key->len > 0 && key->str[key->len - 1] != '_')
+            g_string_append_c(key, '_');
+    }
+    /* The last three are members of every JavaScript object. */
+    const char *const *reserved =
+        (const char *const[]){"", taken, also_taken, "constructor", "toString", "valueOf", NULL};
+    while (g_strv_contains(reserved, key->str))
+        g_string_append_c(key, '_');
+    return g_string_free(key, FALSE);
+}
+
+static bool x_is_continuous(const Chart *chart)
+{
+    return !chart_kind_has_bars(chart->kind) &&
+           (chart->x->role == FIELD_TIME || field_is_numeric(chart->x));
+}
+
+static void append_number(GString *out, const Field *field, size_t row)
+{
+    Cell cell = field_cell(field, row);
+    if (isnan(field->numbers[row]))
+        g_string_append(out, "null");
+    else if (cell.kind == CELL_NUMBER)
+        render_json_cell(out, cell);
+    else
+        g_string_append_printf(out, "%.0f", field->numbers[row]);
+}
+
+/* JavaScript reads both forms as UTC, which is also how the spec shows them, so that no reader's
+ * time zone moves a date. */
+static void append_time(GString *out, const Field *field, size_t row)
+{
+    double seconds = field->numbers[row];
+    g_autoptr(GDateTime) time =
+        isnan(seconds) ? NULL : g_date_time_new_from_unix_utc((gint64)floor(seconds));
+    g_autofree char *text =
+        time ? g_date_time_format(time, field->grain <= GRAIN_DAY ? "%4Y-%m-%d" : "%4Y-%m-%dT%T")
+             : NULL;
+    if (text && field->grain > GRAIN_DAY)
+        g_string_append_printf(out, "\"%s.%03dZ\"", text,
+                               MIN((int)lround((seconds - floor(seconds)) * 1000), 999));
+    else
+        json_append_text(out, text, -1);
+}
+
+static void append_x(GString *out, const Chart *chart, size_t row)
+{
+    if (!x_is_continuous(chart)) {
+        g_autofree char *label = field_label(chart->x, row);
+        json_append_text(out, label, -1);
+    } else if (chart->x->role == FIELD_TIME) {
+        append_time(out, chart->x, row);
+    } else {
+        append_number(out, chart->x, row);
+    }
+}
+
+static void append_values(GString *out, const Chart *chart, const Keys *keys)
+{
+    for (guint i = 0; i < chart->marks->len; i++) {
+        const Mark *mark = &g_array_index(chart->marks, Mark, i);
+        g_string_append_printf(out, "%s{\"%s\":", i ? "," : "", keys->x);
+        append_x(out, chart, mark->row);
+        g_string_append_printf(out, ",\"%s\":", keys->y);
+        append_number(out, mark->measure, mark->row);
+        if (keys->series) {
+            g_string_append_printf(out, ",\"%s\":", keys->series);
+            json_append_text(out, chart->series_names->pdata[mark->series], -1);
+        }
+        g_string_append_c(out, '}');
+    }
+}
+
+static json_t *channel(const char *key, const char *type, const char *title)
+{
+    return json_pack("{ss ss so}", "field", key, "type", type, "title", json_text(title));
+}
+
+static json_t *time_channel(const Chart *chart, const char *key)
+{
+    static const char units[][20] = {
+        [GRAIN_YEAR] = "utcyear", [GRAIN_MONTH] = "utcyearmonth", [GRAIN_DAY] = "utcyearmonthdate"};
+    TimeGrain grain = chart->x->grain;
+    json_t *x = channel(key, "temporal", chart->x->name);
+    json_object_set_new(x, "scale", json_pack("{ss}", "type", "utc"));
+    if (grain <= GRAIN_DAY)
+        json_object_set_new(x, "timeUnit", json_string(units[grain]));
+    json_object_set_new(x, "axis", json_pack("{sb si}", "grid", false, "labelSeparation", 12));
+    return x;
+}
+
+static json_t *x_channel(const Chart *chart, const char *key)
+{
+    if (x_is_continuous(chart) && chart->x->role == FIELD_TIME)
+        return time_channel(chart, key);
+    json_t *x = channel(key, x_is_continuous(chart) ? "quantitative" : "nominal", chart->x->name);
+    if (!x_is_continuous(chart)) {
+        json_object_set_new(x, "sort", json_null());
+        json_object_set_new(x, "axis", json_pack("{si sb}", "labelAngle", 0, "ticks", false));
+    } else if (chart->x->role == FIELD_MEASURE) {
+        json_object_set_new(x, "scale", json_pack("{sb}", "zero", false));
+    } else {
+        json_object_set_new(x, "scale", json_pack("{sb sb}", "zero", false, "nice", false));
+        json_object_set_new(
+            x, "axis", json_pack("{ss si sb}", "format", "d", "tickMinStep", 1, "grid", false));
+    }
+    return x;
+}
+
+/* Bars lie on their sides when their labels would not fit under them. */
+static bool lies_sideways(const Chart *chart)
+{
+    size_t longest = 0;
+    for (size_t row = 0; row < chart->result->row_count; row++)
+        longest = MAX(longest, field_cell(chart->x, row).length);
+    return chart_kind_has_bars(chart->kind) && (longest + 2) * chart->x->distinct > AXIS_CHARACTERS;
+}
+
+static json_t *encoding_for(const Chart *chart, const Keys *keys, bool sideways)
+{
+    json_t *y = channel(keys->y, "quantitative",
+                        chart->measure_count == 1 ? chart->measures[0]->name : NULL);
+    json_t *encoding = json_pack("{so so}", sideways ? "y" : "x", x_channel(chart, keys->x),
+                                 sideways ? "x" : "y", y);
+    if (!keys->series)
+        return encoding;
+    json_t *color = channel(keys->series, "nominal", chart->series ? chart->series->name : NULL);
+    json_object_set_new(color, "sort", json_null());
+    json_object_set_new(encoding, "color", color);
+    if (chart->kind == CHART_GROUPED_BAR)
+        json_object_set_new(encoding, sideways ? "yOffset" : "xOffset",
+                            json_pack("{ss sn}", "field", keys->series, "sort"));
+    return encoding;
+}
+
+static json_t *mark_for(const Chart *chart)
+{
+    if (chart_kind_has_bars(chart->kind))
+        return json_pack("{ss sb}", "type", "bar", "tooltip", true);
+    if (chart->kind == CHART_SCATTER)
+        return json_pack("{ss sb sb si}", "type", "point", "tooltip", true, "filled", true, "size",
+                         50);
+    return json_pack("{ss sb sb}", "type", "line", "tooltip", true, "point",
+                     chart->marks->len <= MAX_DOTTED_MARKS);
+}
+
+void chart_append_spec(GString *out, const Chart *chart)
+{
+    if (!chart) {
+        g_string_append(out, "null");
+        return;
+    }
+    g_autofree char *x = key_for(chart->x->name, "", "");
+    g_autofree char *y =
+        key_for(chart->measure_count == 1 ? chart->measures[0]->name : "value", x, "");
+    g_autofree char *series = key_for(chart->series ? chart->series->name : "series", x, y);
+    Keys keys = {x, y, chart->series_names->len > 0 ? series : NULL};
+
+    bool sideways = lies_sideways(chart);
+    int bar_step = keys.series ? BAR_STEP * 2 / 3 : BAR_STEP;
+    g_autoptr(json_t) spec =
+        json_pack("{ss s{ss ss* ss} si so so so}", "$schema",
+                  "https://vega.github.io/schema/vega-lite/v6.json", "title", "text", chart->title,
+                  "subtitle", chart->subtitle, "anchor", "start", "width", WIDTH, "height",
+                  sideways ? json_pack("{si}", "step", bar_step) : json_integer(HEIGHT), "mark",
+                  mark_for(chart), "encoding", encoding_for(chart, &keys, sideways));
+
+    /* The data is written by hand, after the rest, so that no number passes through a double. */
+    json_append(out, spec);
+    g_string_append(g_string_truncate(out, out->len - 1), ",\"data\":{\"values\":[");
+    append_values(out, chart, &keys);
+    g_string_append(out, "]}}");
+}

@@ -1,0 +1,171 @@
+#include "render/field.h"
+
+#include "base/text.h"
+#include "render/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SECONDS_PER_DAY = 86400, JULIAN_DAY_OF_1970 = 719163 };
+
+/* Whether `text` starts like `pattern`, in which 9 stands for any digit. */
+static bool starts_like(const char *text, const char *pattern)
+{
+    for (; *pattern; pattern++, text++) {
+        if (*pattern == '9' ? !g_ascii_isdigit(*text) : *pattern != *text)
+            return false;
+    }
+    return true;
+}
+
+static int two_digits(const char *text)
+{
+    return (text[0] - '0') * 10 + text[1] - '0';
+}
+
+/* "13:45[:00[.5]]". A zone's offset is dropped, so the chart shows the clock that the table does.
+ */
+static double seconds_of_clock(const char *text)
+{
+    if (!starts_like(text, "99:99"))
+        return NAN;
+    double seconds = starts_like(text + 5, ":99") ? g_ascii_strtod(text + 6, NULL) : 0;
+    return seconds < 61 ? two_digits(text) * 3600 + two_digits(text + 3) * 60 + seconds : NAN;
+}
+
+/* Reads "2024-01", "2024-01-31" or a timestamp, and refines `grain` to fit it. NAN for others. */
+static double read_time(Cell cell, TimeGrain *grain)
+{
+    const char *text = cell.text;
+    bool has_day = starts_like(text, "9999-99-99");
+    if ((!has_day && !(cell.length == 7 && starts_like(text, "9999-99"))) ||
+        g_str_has_suffix(text, "BC"))
+        return NAN;
+    GDateYear year = (GDateYear)(two_digits(text) * 100 + two_digits(text + 2));
+    GDateMonth month = (GDateMonth)two_digits(text + 5);
+    GDateDay day = has_day ? (GDateDay)two_digits(text + 8) : 1;
+    double clock = 0;
+    if (cell.length > 10)
+        clock = text[10] == ' ' || text[10] == 'T' ? seconds_of_clock(text + 11) : NAN;
+    if (!g_date_valid_dmy(day, month, year) || isnan(clock))
+        return NAN;
+
+    TimeGrain needed = clock != floor(clock) ? GRAIN_MILLISECOND
+                       : clock != 0          ? GRAIN_SECOND
+                       : day != 1            ? GRAIN_DAY
+                       : month != 1          ? GRAIN_MONTH
+                                             : GRAIN_YEAR;
+    *grain = MAX(*grain, needed);
+    GDate date = {0};
+    g_date_set_dmy(&date, day, month, year);
+    return ((double)g_date_get_julian(&date) - JULIAN_DAY_OF_1970) * SECONDS_PER_DAY + clock;
+}
+
+/* By the name's words: "order_year" and "year(day)" count time, "orders_per_year" does not. */
+static FieldRole role_of_whole_numbers(const char *name)
+{
+    const char *const *periods = WORDS("year", "yr", "quarter", "month", "week", "day", "hour",
+                                       "dow", "weekday", "decade", "date_part", "extract");
+    g_autofree char *head = g_strndup(name, strcspn(name, "("));
+    g_strdelimit(head, " .", '_');
+    const char *separator = strrchr(head, '_');
+    const char *last_word = separator ? separator + 1 : head;
+    g_strdelimit(head, "\"", ' ');
+    g_strstrip(head);
+    if (g_ascii_strcasecmp(last_word, "id") == 0 || g_str_has_suffix(head, "Id") ||
+        g_str_has_suffix(head, "ID"))
+        return FIELD_ID;
+    if (text_among(head, periods) || (text_among(last_word, periods) && !strstr(head, "per_")))
+        return FIELD_PERIOD;
+    return FIELD_MEASURE;
+}
+
+static bool is_digits(Cell cell)
+{
+    return cell.length > 0 && strspn(cell.text, "0123456789") == cell.length;
+}
+
+typedef struct {
+    size_t present; /* not NULL */
+    size_t numbers;
+    size_t fractions;
+    size_t times;
+    size_t digit_strings;
+    size_t nested;
+} Census;
+
+static double count_cell(Cell cell, Census *census, TimeGrain *grain)
+{
+    census->present += cell.kind != CELL_NULL;
+    census->nested += cell.kind == CELL_JSON;
+    census->numbers += cell.kind == CELL_NUMBER || cell.kind == CELL_NOT_FINITE;
+    bool digit_string = cell.kind == CELL_TEXT && is_digits(cell);
+    if (cell.kind == CELL_NUMBER || digit_string) {
+        double number = g_ascii_strtod(cell.text, NULL);
+        census->digit_strings += digit_string;
+        census->fractions += number != floor(number);
+        return isfinite(number) ? number : NAN;
+    }
+    double time = cell.kind == CELL_TEXT ? read_time(cell, grain) : NAN;
+    census->times += !isnan(time);
+    return time;
+}
+
+static FieldRole role_of(const ResultColumn *column, Census census)
+{
+    if (census.present == 0 || census.nested > 0 || column->kind == COLUMN_BINARY)
+        return FIELD_UNUSABLE;
+    if (census.times == census.present)
+        return FIELD_TIME;
+    FieldRole by_name = role_of_whole_numbers(column->name);
+    if (census.numbers == census.present)
+        return census.fractions > 0 ? FIELD_MEASURE : by_name;
+    /* SQLite's strftime gives a year or a month as text. */
+    return census.digit_strings == census.present && by_name == FIELD_PERIOD ? FIELD_PERIOD
+                                                                             : FIELD_LABEL;
+}
+
+static void find_levels(Field *field)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t row = 0; row < field->result->row_count; row++) {
+        Cell cell = field_cell(field, row);
+        const char *key = cell.kind == CELL_NULL ? "NULL" : cell.text;
+        const size_t *earlier = g_hash_table_lookup(seen, key);
+        field->levels[row] = earlier ? *earlier : field->distinct++;
+        if (!earlier)
+            g_hash_table_insert(seen, (char *)key, &field->levels[row]);
+    }
+}
+
+Field field_read(const ResultSet *result, size_t column)
+{
+    Field field = {.result = result,
+                   .column = column,
+                   .name = result->columns[column].name,
+                   .levels = g_new(size_t, result->row_count),
+                   .numbers = g_new(double, result->row_count)};
+    Census census = {0};
+    for (size_t row = 0; row < result->row_count; row++)
+        field.numbers[row] = count_cell(field_cell(&field, row), &census, &field.grain);
+    field.role = role_of(&result->columns[column], census);
+    find_levels(&field);
+    return field;
+}
+
+void field_clear(Field *field)
+{
+    g_free(field->levels);
+    g_free(field->numbers);
+}
+
+char *field_label(const Field *field, size_t row)
+{
+    static const size_t time_lengths[] = {[GRAIN_YEAR] = 4, [GRAIN_MONTH] = 7, [GRAIN_DAY] = 10};
+    Cell cell = field_cell(field, row);
+    if (field->role == FIELD_TIME && field->grain <= GRAIN_DAY)
+        cell.length = MIN(cell.length, time_lengths[field->grain]);
+    GString *label = g_string_new(NULL);
+    render_visible_cell(label, cell);
+    return g_string_free(label, FALSE);
+}

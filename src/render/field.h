@@ -1,0 +1,50 @@
+/* What a column can be in a chart. It is judged by its cells, since SQLite has no column types. */
+#pragma once
+
+#include "warehouse/result.h"
+
+typedef enum {
+    FIELD_UNUSABLE, /* all NULL, blobs, lists */
+    FIELD_MEASURE,
+    FIELD_TIME,
+    FIELD_PERIOD, /* a whole number that counts time: a year, a month, an hour */
+    FIELD_ID,     /* a whole number that names something */
+    FIELD_LABEL,
+} FieldRole;
+
+/* The coarsest unit that loses nothing of any value. */
+typedef enum { GRAIN_YEAR, GRAIN_MONTH, GRAIN_DAY, GRAIN_SECOND, GRAIN_MILLISECOND } TimeGrain;
+
+/* Borrows its result, and owns the two arrays. */
+typedef struct {
+    const ResultSet *result;
+    size_t column;
+    const char *name;
+    FieldRole role;
+    TimeGrain grain;
+    size_t distinct;
+    size_t *levels;  /* for each row, which distinct value it has, counted in order of appearance */
+    double *numbers; /* for each row, its number or NAN; a time is its clock's seconds from 1970 */
+} Field;
+
+Field field_read(const ResultSet *result, size_t column);
+void field_clear(Field *field);
+
+static inline Cell field_cell(const Field *field, size_t row)
+{
+    return result_cell(field->result, row, field->column);
+}
+
+/* Whether its values have a natural order and spacing, so that a line may join them. */
+static inline bool field_is_sequence(const Field *field)
+{
+    return field->role == FIELD_TIME || field->role == FIELD_PERIOD;
+}
+
+static inline bool field_is_numeric(const Field *field)
+{
+    return field->role == FIELD_MEASURE || field->role == FIELD_PERIOD || field->role == FIELD_ID;
+}
+
+/* The row's value as a caption that is safe to print. The caller frees it. */
+char *field_label(const Field *field, size_t row);
