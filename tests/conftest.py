@@ -6,6 +6,8 @@ import pytest
 
 from support.program import ROOT, SANITIZED, SANITIZER_ENV, Sluice
 
+pytest_plugins = ["support.servers"]
+
 
 @pytest.fixture
 def sluice(tmp_path):

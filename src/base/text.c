@@ -123,3 +123,21 @@ bool text_among(const char *word, const char *const *words)
     }
     return false;
 }
+
+bool text_listed(const char *word, size_t length, const char *list)
+{
+    char lower[64];
+    if (length == 0 || length >= sizeof lower)
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        if (word[i] == ' ' || word[i] == '\0')
+            return false;
+        lower[i] = (char)(g_ascii_isupper(word[i]) ? word[i] | 0x20 : word[i]);
+    }
+    lower[length] = '\0';
+    for (const char *at = strstr(list, lower); at; at = strstr(at + 1, lower)) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}

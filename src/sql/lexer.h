@@ -12,7 +12,7 @@ typedef enum {
     TOKEN_QUOTED, /* a quoted name */
     TOKEN_STRING,
     TOKEN_NUMBER,
-    TOKEN_PARAMETER, /* $1, @name, and in some dialects ? and :name */
+    TOKEN_PARAMETER, /* $1, $name, @name, and SQLite's ?1 and :name */
     TOKEN_OPERATOR,  /* any other punctuation, a backslash too */
     TOKEN_OPEN,      /* ( [ { */
     TOKEN_CLOSE,     /* ) ] } */
@@ -25,7 +25,8 @@ typedef struct {
     uint32_t offset;
     uint32_t length;
     SqlTokenKind kind : 16;
-    unsigned keyword : 16; /* the reader's; a SqlKeyword, or 0 */
+    unsigned keyword : 16; /* the reader's: a SqlKeyword, or 0 */
+    uint32_t enclosed;     /* the reader's: how many tokens on an opening bracket closes */
 } SqlToken;
 
 /* Set the first three. `offset` may be moved between tokens, to step over a client's command. */

@@ -58,7 +58,8 @@ typedef enum {
 typedef enum { SQL_FILTER_ABSENT, SQL_FILTER_ALWAYS_TRUE, SQL_FILTER_SELECTIVE } SqlFilter;
 
 /* One thing that a statement does besides querying. It may be nested: in a CTE, a DO block,
- * EXPLAIN ANALYZE or a literal that is executed. The bodies of routines are stored, not run. */
+ * EXPLAIN ANALYZE or a literal that is executed. A routine's body counts where the same reader
+ * meets a call of it, not where it is defined. */
 typedef struct {
     SqlKind kind;
     const char *verb; /* for messages: "DELETE", "DROP TABLE", "SELECT INTO" */
@@ -86,8 +87,9 @@ typedef struct {
      * while the effects still cover every writing keyword. */
     const char *problem;
     Span problem_span;
+    bool too_deep; /* the problem is nesting beyond SQL_MAX_DEPTH */
 
-    SqlJoins *joins; /* for the cost estimate; see sql/joins.h */
+    SqlJoins *joins; /* for the cost estimate; see sql/joins.h. May be NULL. */
     GStringChunk *strings;
 } SqlStatement;
 

@@ -1,0 +1,185 @@
+#include "guard/tables.h"
+
+#include "guard/read.h"
+#include "sql/syntax.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static bool listed(const char *word, const char *list)
+{
+    return word && text_listed(word, strlen(word), list);
+}
+
+static bool starts_with(const char *name, const char *prefix)
+{
+    return name && g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
+}
+
+bool table_names_file(const SqlTable *table, SqlDialect dialect)
+{
+    static const char extensions[] = "csv tsv parquet json jsonl ndjson gz zst xlsx avro arrow "
+                                     "orc txt db duckdb ddb sqlite shp gpkg geojson vortex lance";
+    const SqlName *name = &table->name;
+    if (table->is_literal)
+        return true;
+    if (dialect == SQL_SPARK)
+        return name->count == 2 &&
+               listed(name->parts[0], "parquet csv json orc text avro delta binaryfile xml jdbc");
+    if (dialect != SQL_DUCKDB)
+        return false;
+    /* DuckDB joins the parts with dots, and tries that as a path. */
+    for (unsigned i = 0; i < name->count; i++) {
+        if (strpbrk(name->parts[i], "./\\"))
+            return true;
+    }
+    return name->count > 1 && listed(sql_name_part(name, 0), extensions);
+}
+
+typedef struct {
+    const char *schemas; /* and catalogs */
+    const char *prefixes[2];
+    const char *tables;
+} SystemNames;
+
+static const SystemNames system_names[] = {
+    [SQL_DUCKDB] = {"pg_catalog system",
+                    {"duckdb_", "pragma_"},
+                    "sqlite_master sqlite_schema sqlite_temp_master sqlite_temp_schema pg_am "
+                    "pg_attrdef pg_attribute pg_class pg_collation pg_constraint pg_database "
+                    "pg_depend pg_description pg_enum pg_index pg_indexes pg_namespace "
+                    "pg_prepared_statements pg_proc pg_sequence pg_sequences pg_settings "
+                    "pg_tables pg_tablespace pg_type pg_views"},
+    [SQL_POSTGRES] = {"pg_catalog pg_toast", {"pg_"}, ""},
+    [SQL_SQLITE] = {"", {"sqlite_", "pragma_"}, "dbstat bytecode tables_used fsdir zipfile"},
+    [SQL_MYSQL] = {"mysql performance_schema sys", {0}, ""},
+    [SQL_TRINO] = {"system jmx", {0}, ""},
+    [SQL_SNOWFLAKE] = {"snowflake account_usage organization_usage", {0}, ""},
+    [SQL_BIGQUERY] = {"", {"__tables"}, ""},
+    [SQL_TSQL] = {"sys master msdb tempdb",
+                  {0},
+                  "sysobjects syscolumns sysusers syslogins sysdatabases sysprocesses syscomments "
+                  "sysindexes systypes sysfiles sysservers sysconfigures syspermissions"},
+    [SQL_SPARK] = {"system", {0}, ""},
+    [SQL_CLICKHOUSE] = {"system", {0}, ""},
+};
+
+bool table_names_system_catalog(const SqlName *name, SqlDialect dialect)
+{
+    const SystemNames *system = &system_names[dialect];
+    for (unsigned back = 1; back < name->count; back++) {
+        const char *qualifier = sql_name_part(name, back);
+        if (listed(qualifier, "information_schema") || listed(qualifier, system->schemas))
+            return true;
+    }
+    /* PostgreSQL looks in pg_catalog only for a bare name. */
+    if (dialect == SQL_POSTGRES && name->count > 1)
+        return false;
+    const char *table = sql_name_part(name, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(system->prefixes) && system->prefixes[i]; i++) {
+        if (starts_with(table, system->prefixes[i]))
+            return true;
+    }
+    return listed(table, system->tables);
+}
+
+/* A table as an allowlist entry sees it: innermost part first. */
+typedef struct {
+    const char *parts[SQL_MAX_NAME_PARTS];
+    unsigned count;
+    unsigned needed; /* an entry with fewer parts would mean another table */
+    unsigned exact;  /* bit i is set if letter case matters in parts[i] */
+} Candidate;
+
+static bool part_matches(const char *glob, size_t length, const char *part, bool exact)
+{
+    if (!memchr(glob, '*', length) && !memchr(glob, '?', length))
+        return strlen(part) == length &&
+               (exact ? strncmp(glob, part, length) : g_ascii_strncasecmp(glob, part, length)) == 0;
+    g_autofree char *pattern = g_strndup(glob, length);
+    return fnmatch(pattern, part, FNM_NOESCAPE | (exact ? 0 : FNM_CASEFOLD)) == 0;
+}
+
+static bool entry_matches(const char *entry, const Candidate *table)
+{
+    if (strcmp(entry, "*") == 0)
+        return true;
+    const char *end = entry + strlen(entry);
+    for (unsigned i = 0; i < table->count; i++) {
+        bool quoted = end - entry > 2 && end[-1] == '"';
+        const char *start = memrchr(entry, quoted ? '"' : '.', (size_t)(end - entry) - quoted);
+        start = start ? start + !quoted : entry;
+        if (!part_matches(start + quoted, (size_t)(end - start) - 2 * quoted, table->parts[i],
+                          table->exact & (1U << i)))
+            return false;
+        if (start == entry)
+            return i + 1 >= table->needed;
+        end = start - 1;
+    }
+    return false;
+}
+
+static bool on_list(GStrv list, const Candidate *table)
+{
+    for (char **entry = list; entry && *entry; entry++) {
+        if (entry_matches(*entry, table))
+            return true;
+    }
+    return list == NULL;
+}
+
+static bool allowed(const GuardPolicy *policy, const Candidate *table)
+{
+    return on_list(policy->tables, table) && on_list(policy->system_tables, table);
+}
+
+/* "Orders" and orders are two tables in PostgreSQL, so only the name that a bare word would reach
+ * matches an entry in any case. */
+static bool case_matters(const char *part, SqlDialect dialect)
+{
+    if (!sql_has(dialect, CASE_SENSITIVE_TABLES))
+        return false;
+    for (const char *at = part; *at; at++) {
+        if (sql_has(dialect, FOLDS_TO_UPPER) ? g_ascii_islower(*at) : g_ascii_isupper(*at))
+            return true;
+    }
+    return dialect == SQL_MYSQL;
+}
+
+static void add_part(Candidate *table, const char *part, SqlDialect dialect)
+{
+    table->exact |= (unsigned)case_matters(part, dialect) << table->count;
+    table->parts[table->count++] = part;
+}
+
+bool table_spelling_allowed(const GuardPolicy *policy, const SqlName *name, SqlDialect dialect)
+{
+    if (!policy->tables && !policy->system_tables)
+        return true;
+    Candidate table = {.needed = name->count};
+    for (unsigned back = 0; back < name->count; back++)
+        add_part(&table, sql_name_part(name, back), dialect);
+    const char *usual_schema = sql_syntaxes[dialect].default_schema;
+    if (name->count == 1 && *usual_schema)
+        add_part(&table, usual_schema, dialect);
+    else if (name->count == 2 &&
+             part_matches(usual_schema, strlen(usual_schema), name->parts[0], table.exact & 2))
+        table.needed = 1;
+    return allowed(policy, &table);
+}
+
+bool guard_allows_table(const GuardPolicy *policy, SqlDialect dialect, const ResolvedTable *table)
+{
+    if (table->standing != TABLE_USER)
+        return false;
+    Candidate candidate = {.needed = table->on_search_path ? 1 : 2};
+    add_part(&candidate, table->name, dialect);
+    if (table->schema)
+        add_part(&candidate, table->schema, dialect);
+    if (table->catalog) {
+        add_part(&candidate, table->catalog, dialect);
+        if (!table->in_current_catalog && !table->on_search_path)
+            candidate.needed = 3;
+    }
+    return allowed(policy, &candidate);
+}

@@ -1,0 +1,144 @@
+#include "sql/dialect.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/syntax.h"
+
+#include <string.h>
+
+const SqlSyntax sql_syntaxes[] = {
+    [SQL_DUCKDB] = {"duckdb", "main",
+                    NESTED_COMMENTS | CR_ENDS_COMMENT | ESCAPE_STRINGS | DOLLAR_STRINGS |
+                        DOLLAR_TAGS | DOLLAR_IN_NAMES | HIGH_BYTES_IN_NAMES | UNICODE_SPACES |
+                        FROM_FIRST},
+    [SQL_POSTGRES] = {"postgres", "public",
+                      NESTED_COMMENTS | CR_ENDS_COMMENT | ESCAPE_STRINGS | UNICODE_QUOTES |
+                          DOLLAR_STRINGS | DOLLAR_TAGS | DOLLAR_IN_NAMES | HIGH_BYTES_IN_NAMES |
+                          FOLDS_TO_LOWER | CASE_SENSITIVE_TABLES | RECURSIVE_SEES_ALL},
+    [SQL_SQLITE] = {"sqlite", "main",
+                    BACKTICK_NAMES | BRACKET_NAMES | DOLLAR_IN_NAMES | HIGH_BYTES_IN_NAMES |
+                        AT_PARAMETERS | RECURSIVE_IS_IMPLIED | RECURSIVE_SEES_ALL},
+    [SQL_MYSQL] = {"mysql", "",
+                   HASH_COMMENTS | BACKSLASH_ESCAPES | DOUBLE_QUOTED_STRINGS | BACKTICK_NAMES |
+                       DOLLAR_IN_NAMES | DIGIT_LED_NAMES | HIGH_BYTES_IN_NAMES | AT_PARAMETERS |
+                       CASE_SENSITIVE_TABLES | DUAL_TABLE},
+    [SQL_TRINO] = {"trino", "", CR_ENDS_COMMENT | UNICODE_QUOTES | UNICODE_SPACES},
+    [SQL_SNOWFLAKE] = {"snowflake", "PUBLIC",
+                       SLASH_COMMENTS | CR_MAY_END_COMMENT | BACKSLASH_ESCAPES | DOLLAR_STRINGS |
+                           DOLLAR_IN_NAMES | UNICODE_SPACES | AT_PARAMETERS | FOLDS_TO_UPPER |
+                           CASE_SENSITIVE_TABLES | RECURSIVE_IS_IMPLIED | COLON_PATHS | DUAL_TABLE},
+    [SQL_BIGQUERY] = {"bigquery", "",
+                      HASH_COMMENTS | CR_ENDS_COMMENT | BACKSLASH_ESCAPES | DOUBLE_QUOTED_STRINGS |
+                          RAW_STRINGS | BACKTICK_NAMES | DIGIT_LED_NAMES | UNICODE_SPACES |
+                          AT_PARAMETERS | FROM_FIRST | RECURSIVE_SEES_ALL | ANGLE_TYPES},
+    [SQL_TSQL] = {"tsql", "dbo",
+                  NESTED_COMMENTS | CR_MAY_END_COMMENT | BRACKET_NAMES | DOLLAR_IN_NAMES |
+                      UNICODE_SPACES | AT_PARAMETERS | RECURSIVE_IS_IMPLIED},
+    [SQL_SPARK] = {"spark", "default",
+                   NESTED_COMMENTS | CR_ENDS_COMMENT | BACKSLASH_ESCAPES | DOUBLE_QUOTED_STRINGS |
+                       RAW_STRINGS | BACKTICK_NAMES | DIGIT_LED_NAMES | UNICODE_SPACES |
+                       FROM_FIRST | ANGLE_TYPES | COLON_PATHS},
+    [SQL_CLICKHOUSE] = {"clickhouse", "default",
+                        NESTED_COMMENTS | HASH_COMMENTS | SLASH_COMMENTS | BACKSLASH_ESCAPES |
+                            DOLLAR_STRINGS | DOLLAR_TAGS | BACKTICK_NAMES | DIGIT_LED_NAMES |
+                            UNICODE_SPACES | CASE_SENSITIVE_TABLES | FROM_FIRST},
+};
+
+static const struct {
+    char name[12];
+    SqlDialect dialect;
+} other_names[] = {
+    {"postgresql", SQL_POSTGRES}, {"sqlite3", SQL_SQLITE}, {"mariadb", SQL_MYSQL},
+    {"mssql", SQL_TSQL},          {"sqlserver", SQL_TSQL}, {"t-sql", SQL_TSQL},
+};
+
+/* Reserved in at least one dialect. A name that is quoted needlessly still works. */
+static const char reserved_words[] =
+    "add all alter analyse analyze and anti any array as asc asof asymmetric at authorization "
+    "autoincrement before between bigint binary blob both by call cascade case cast change char "
+    "character check collate collation column columns commit concurrently condition constraint "
+    "continue convert create cross cube current current_catalog current_date current_path "
+    "current_role current_schema current_time current_timestamp current_user cursor database "
+    "databases deallocate dec decimal declare default deferrable delayed delete dense_rank desc "
+    "describe distinct div do double drop dual each else elseif empty end escape except execute "
+    "exists exit explain extract false fetch first_value float for force foreign freeze from full "
+    "fulltext function generated get glob grant group grouping groups having if ignore ilike in "
+    "index infile initially inner insert int integer intersect interval into is isnull join key "
+    "keys kill lag lambda last_value lateral lead leading leave left like limit lines load "
+    "localtime localtimestamp lock long loop map match mod natural normalize not nothing notnull "
+    "null numeric of offset on only option or order out outer over overlaps partition pivot "
+    "pivot_longer pivot_wider placing positional precision prepare primary procedure qualify "
+    "range rank read real recursive references regexp release rename repeat replace require "
+    "restrict return returning revoke right rlike rollup row row_number rows schema select semi "
+    "separator session_user set show signal similar skip smallint some sql ssl struct summarize "
+    "symmetric system table tablesample then to trailing transaction trigger trim true try_cast "
+    "undo union unique unlock unnest unpack unpivot unsigned update usage use user using values "
+    "varchar variadic verbose virtual when where while window with write xor year_month";
+
+const char *sql_dialect_name(SqlDialect dialect)
+{
+    return sql_syntaxes[dialect].name;
+}
+
+bool sql_dialect_from_name(const char *name, SqlDialect *dialect, GError **error)
+{
+    for (*dialect = 0; *dialect < SQL_CLICKHOUSE; (*dialect)++) {
+        if (g_ascii_strcasecmp(name, sql_dialect_name(*dialect)) == 0)
+            return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++) {
+        *dialect = other_names[i].dialect;
+        if (g_ascii_strcasecmp(name, other_names[i].name) == 0)
+            return true;
+    }
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (SqlDialect each = 0; each < SQL_CLICKHOUSE; each++)
+        g_string_append_printf(known, "%s%s", each ? ", " : "", sql_dialect_name(each));
+    return fail(error, ERROR_INPUT, "unknown dialect \"%s\"; use one of %s", name, known->str);
+}
+
+typedef enum { DOUBLE_THE_QUOTE, BACKSLASH_THE_QUOTE } Escaping;
+
+static void append_between(GString *out, const char *text, char quote, Escaping escaping)
+{
+    g_string_append_c(out, quote);
+    for (; *text; text++) {
+        if (escaping == BACKSLASH_THE_QUOTE && (*text == quote || *text == '\\'))
+            g_string_append_c(out, '\\');
+        else if (*text == quote)
+            g_string_append_c(out, quote);
+        g_string_append_c(out, *text);
+    }
+    g_string_append_c(out, quote);
+}
+
+void sql_append_quoted_name(GString *out, const char *name, SqlDialect dialect)
+{
+    append_between(out, name, sql_has(dialect, DOUBLE_QUOTED_STRINGS) ? '`' : '"',
+                   dialect == SQL_BIGQUERY ? BACKSLASH_THE_QUOTE : DOUBLE_THE_QUOTE);
+}
+
+static bool reads_back_bare(const char *name, SqlDialect dialect)
+{
+    for (const char *at = name; *at; at++) {
+        if (!(g_ascii_isalpha(*at) || *at == '_' || (at > name && g_ascii_isdigit(*at))) ||
+            (g_ascii_isupper(*at) && sql_has(dialect, FOLDS_TO_LOWER)) ||
+            (g_ascii_islower(*at) && sql_has(dialect, FOLDS_TO_UPPER)))
+            return false;
+    }
+    return *name && !text_listed(name, strlen(name), reserved_words);
+}
+
+void sql_append_name(GString *out, const char *name, SqlDialect dialect)
+{
+    if (reads_back_bare(name, dialect))
+        g_string_append(out, name);
+    else
+        sql_append_quoted_name(out, name, dialect);
+}
+
+void sql_append_string(GString *out, const char *text, SqlDialect dialect)
+{
+    append_between(out, text, '\'',
+                   sql_has(dialect, BACKSLASH_ESCAPES) ? BACKSLASH_THE_QUOTE : DOUBLE_THE_QUOTE);
+}

@@ -1,0 +1,447 @@
+/* Expressions, as operands and operators in turn. Precedence does not matter to what they read or
+ * call, so only brackets recurse. */
+#include "sql/parser.h"
+
+typedef enum { OPERAND_FOLLOWS, OPERAND_GOES_ON, EXPRESSION_ENDS } Step;
+
+/* What FROM and AS mean inside the brackets of a call. */
+typedef enum { PLAIN_GROUP, FROM_IS_A_SEPARATOR, AS_NAMES_A_TYPE } GroupKind;
+
+static void read_items(Parser *parser, Cursor end, GroupKind kind);
+
+static void read_group(Parser *parser, GroupKind kind)
+{
+    Cursor open = parser->at;
+    if (open->kind != TOKEN_OPEN) {
+        parser_fail(parser, "( belongs here");
+    } else if (tokens_group_is_query(parser->tokens, open) &&
+               !(kind == FROM_IS_A_SEPARATOR && open[1].keyword == KW_FROM)) {
+        parser_read_subquery(parser);
+    } else {
+        parser->at++;
+        read_items(parser, token_inside(open).end, kind);
+        parser_expect_close(parser, token_inside(open).end);
+    }
+}
+
+void parser_read_group(Parser *parser)
+{
+    read_group(parser, PLAIN_GROUP);
+}
+
+/* Brackets hold small grammars without number (windows, JSON options, patterns), so any word may
+ * stand between their expressions, except those that bring in a table. */
+static void read_items(Parser *parser, Cursor end, GroupKind kind)
+{
+    while (parser->at < end) {
+        Cursor token = parser->at;
+        SqlKeyword keyword = token->keyword;
+        bool starts_cte = keyword == KW_WITH && token[2].keyword == KW_AS;
+        if (keyword == KW_SELECT || keyword == KW_TABLE || starts_cte) {
+            parser_read_query(parser);
+        } else if ((keyword == KW_FROM && kind != FROM_IS_A_SEPARATOR) || keyword == KW_JOIN ||
+                   keyword == KW_INTO || keyword == KW_UNION) {
+            parser_fail(parser, "this does not fit inside these brackets");
+        } else if (parser_take(parser, KW_AS)) {
+            if (kind == AS_NAMES_A_TYPE)
+                parser_read_type(parser);
+            else if (parser->at[1].kind != TOKEN_OPEN && parser->at[1].kind != TOKEN_DOT)
+                parser_take_if(parser,
+                               parser->at->kind == TOKEN_WORD && !parser_at(parser, KW_SELECT));
+        } else if (token->kind == TOKEN_WORD && token[1].keyword == KW_BY) {
+            parser->at += 2;
+        } else if (token_is_reserved(token) || token->kind == TOKEN_COMMA ||
+                   keyword == KW_DISTINCT || keyword == KW_ALL ||
+                   (token->kind == TOKEN_OPERATOR && token + 1 == end)) {
+            parser->at++;
+        } else {
+            parser_read_expression(parser);
+        }
+    }
+}
+
+void parser_read_items(Parser *parser, Cursor end)
+{
+    read_items(parser, end, PLAIN_GROUP);
+}
+
+/* WITHIN GROUP, FILTER, IGNORE NULLS, OVER and MySQL's AGAINST. Returns whether it is a window. */
+static bool read_call_suffixes(Parser *parser)
+{
+    bool windowed = false;
+    while (parser->at->kind == TOKEN_WORD) {
+        Cursor token = parser->at;
+        if (token[1].kind == TOKEN_OPEN &&
+            (token->keyword == KW_FILTER || token_is(parser->tokens, token, "against"))) {
+            parser->at++;
+            parser_read_group(parser);
+        } else if (token->keyword == KW_OVER &&
+                   (token[1].kind == TOKEN_OPEN || token_is_name(token + 1))) {
+            parser->at++;
+            windowed = true;
+            if (!parser_take_if(parser, token_is_name(parser->at)))
+                parser_read_group(parser);
+        } else if (token[1].keyword == KW_GROUP && parser_take_phrase(parser, "within group")) {
+            parser_read_group(parser);
+        } else if ((token[1].keyword == KW_NULLS &&
+                    token_in(parser->tokens, token, "ignore respect")) ||
+                   (token->keyword == KW_FROM && token[2].keyword == KW_OVER &&
+                    token[3].kind == TOKEN_OPEN && parser->dialect == SQL_SNOWFLAKE &&
+                    token_in(parser->tokens, token + 1, "first last"))) {
+            parser->at += 2;
+        } else {
+            break;
+        }
+    }
+    return windowed;
+}
+
+static GroupKind group_kind_of(const Parser *parser, Cursor function)
+{
+    const Tokens *tokens = parser->tokens;
+    if (function->keyword == KW_CAST || token_is(tokens, function, "try_cast") ||
+        token_is(tokens, function, "safe_cast"))
+        return AS_NAMES_A_TYPE;
+    return token_in(tokens, function, "extract substring substr trim overlay mid")
+               ? FROM_IS_A_SEPARATOR
+               : PLAIN_GROUP;
+}
+
+/* The cursor is on the opening parenthesis, and `first` on the start of the name before it. */
+static void read_call(Parser *parser, Cursor first)
+{
+    bool is_bare = first + 1 == parser->at && first[-1].kind != TOKEN_DOT;
+    GroupKind kind = is_bare ? group_kind_of(parser, first) : PLAIN_GROUP;
+    SqlKeyword keyword = is_bare ? first->keyword : KW_NONE;
+    if (kind != AS_NAMES_A_TYPE && keyword != KW_EXISTS && keyword != KW_ANY && keyword != KW_ALL &&
+        keyword != KW_SOME && keyword != KW_ARRAY) {
+        SqlName name;
+        tokens_read_name(parser->tokens, first, parser->statement, &name);
+        parser_expect(parser, name.count > 0, "this function's name has too many parts");
+        if (name.count > 0)
+            parser_add_call(parser, name, SQL_CALL_SCALAR);
+    }
+    read_group(parser, kind);
+    if (!read_call_suffixes(parser) && parser->sources)
+        parser->has_aggregate |= token_in(parser->tokens, first, "count sum avg min max total");
+}
+
+/* A name with no parentheses is a call in PostgreSQL's row.function and in sequence.NEXTVAL. */
+static void note_attribute(Parser *parser, Cursor attribute)
+{
+    bool advances =
+        parser->dialect == SQL_SNOWFLAKE && token_is(parser->tokens, attribute, "nextval");
+    if (advances || parser->dialect == SQL_POSTGRES) {
+        SqlName name = {.parts = {tokens_name_part(parser->tokens, attribute, parser->statement)},
+                        .count = 1,
+                        .quoted = attribute->kind == TOKEN_QUOTED,
+                        .span = token_span(attribute)};
+        parser_add_call(parser, name, advances ? SQL_CALL_SCALAR : SQL_CALL_ATTRIBUTE);
+    }
+}
+
+static bool is_later_name_part(Cursor token)
+{
+    return token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED;
+}
+
+/* A column, a field or a call, from its first part on. */
+static void read_reference(Parser *parser)
+{
+    Cursor first = parser->at++;
+    while (parser->at->kind == TOKEN_DOT && is_later_name_part(parser->at + 1))
+        parser->at += 2;
+    if (parser_at_paren(parser)) {
+        read_call(parser, first);
+        return;
+    }
+    for (Cursor part = first; part < parser->at; part += 2) {
+        if (part[-1].kind == TOKEN_DOT)
+            note_attribute(parser, part);
+    }
+}
+
+/* * EXCLUDE (a) REPLACE (x AS b) RENAME c AS d, and BigQuery's * EXCEPT (a). */
+static void read_star_modifiers(Parser *parser)
+{
+    const Tokens *tokens = parser->tokens;
+    while (parser->at->kind == TOKEN_WORD &&
+           token_in(tokens, parser->at, "exclude replace rename except")) {
+        Cursor next = parser->at + 1;
+        if (token_is_paren(tokens, next) && !tokens_group_is_query(tokens, next)) {
+            parser->at++;
+            parser_read_group(parser);
+        } else if (token_is_name(next) && !parser_at(parser, KW_EXCEPT)) {
+            parser->at++;
+            read_reference(parser);
+        } else {
+            return;
+        }
+    }
+}
+
+static bool is_usable_operator(const Parser *parser, Cursor token)
+{
+    char first = token_first_byte(parser->tokens, token);
+    return token->kind == TOKEN_OPERATOR && first != '\\' && first != '`' && first != '$' &&
+           !token_is(parser->tokens, token, "|>");
+}
+
+static bool starts_operand(Cursor token)
+{
+    return token_is_name(token) || token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING ||
+           token->kind == TOKEN_PARAMETER || token->kind == TOKEN_OPEN;
+}
+
+/* Words and signs that stand before an operand. CASE counts, as its WHENs and THENs alternate with
+ * operands just as operators do. */
+static bool take_prefix(Parser *parser, size_t *cases)
+{
+    const Tokens *tokens = parser->tokens;
+    Cursor token = parser->at;
+    bool more = starts_operand(token + 1) || token[1].kind == TOKEN_OPERATOR;
+    if (token->kind == TOKEN_OPERATOR) {
+        bool stands_alone =
+            token_is(tokens, token, "?") ||
+            (token_is(tokens, token, "*") && !token_is(tokens, token + 1, "columns"));
+        return parser_take_if(parser, !stands_alone && is_usable_operator(parser, token));
+    }
+    if (parser_take(parser, KW_CASE)) {
+        ++*cases;
+        parser_take(parser, KW_WHEN);
+        return true;
+    }
+    if (token->keyword == KW_NOT)
+        return parser_take_if(parser, more);
+    return token->keyword == KW_NONE && token_is_name(token + 1) && token[1].keyword == KW_NONE &&
+           (token[2].kind != TOKEN_COMMA || parser->dialect == SQL_DUCKDB) &&
+           parser_take_any(parser,
+                           parser->dialect == SQL_DUCKDB
+                               ? "lambda"
+                               : "binary prior connect_by_root variadic both leading trailing");
+}
+
+/* INTERVAL 1 DAY, INTERVAL '1' YEAR, INTERVAL (n) MONTH, and MySQL's INTERVAL n - 1 DAY. */
+static bool take_interval(Parser *parser)
+{
+    Cursor next = parser->at + 1;
+    bool is_signed = token_in(parser->tokens, next, "- + ?");
+    if (!starts_operand(next) && !is_signed)
+        return false;
+    Cursor keyword = parser->at++;
+    if (token_is_name(next) && (parser_at_clause(parser) || next->keyword > KW_RESERVED_END) &&
+        next[1].kind != TOKEN_OPEN && next->keyword != KW_CASE) {
+        parser->at = keyword;
+        return false;
+    }
+    return true;
+}
+
+static void read_word_operand(Parser *parser)
+{
+    Cursor token = parser->at;
+    if (token[2].keyword == KW_FOR && (parser_take_phrase(parser, "next value for") ||
+                                       parser_take_phrase(parser, "previous value for"))) {
+        SqlName name = {
+            .parts = {"nextval"}, .count = 1, .span = range_span((Range){token, parser->at})};
+        parser_add_call(parser, name, SQL_CALL_SCALAR);
+        parser_expect(parser, token_is_name(parser->at), "a sequence belongs here");
+        if (token_is_name(parser->at))
+            read_reference(parser);
+    } else if (!parser_take_typed_literal(parser)) {
+        read_reference(parser);
+        /* DuckDB's MAP {'a': 1} */
+        if (token_is(parser->tokens, parser->at, "{"))
+            parser_read_group(parser);
+    }
+}
+
+/* Reading @@datadir is reading a setting, so it is listed as a call that the guard refuses. */
+static void read_parameter(Parser *parser)
+{
+    Cursor token = parser->at++;
+    if (token->length >= 2 && strncmp(parser->tokens->lexer.text + token->offset, "@@", 2) == 0) {
+        SqlName name = {.parts = {tokens_name_part(parser->tokens, token, parser->statement)},
+                        .count = 1,
+                        .span = token_span(token)};
+        parser_add_call(parser, name, SQL_CALL_SCALAR);
+    }
+}
+
+static void read_operand(Parser *parser)
+{
+    Cursor token = parser->at;
+    if (token_is_name(token)) {
+        read_word_operand(parser);
+    } else if (token->kind == TOKEN_OPEN) {
+        parser_read_group(parser);
+    } else if (token->kind == TOKEN_PARAMETER) {
+        read_parameter(parser);
+    } else if (token->kind == TOKEN_STRING) {
+        while (parser_take_kind(parser, TOKEN_STRING))
+            continue;
+        if (parser_take_word(parser, "uescape"))
+            parser_expect_label(parser);
+    } else if (parser_take_word(parser, "*")) {
+        read_star_modifiers(parser);
+    } else if (!parser_take_kind(parser, TOKEN_NUMBER) && !parser_take_word(parser, "?")) {
+        parser_fail(parser, token->kind == TOKEN_END ? "the query ends too early, after this"
+                                                     : "an expression belongs here");
+    }
+}
+
+static Step read_is(Parser *parser)
+{
+    parser_take(parser, KW_NOT);
+    if (parser_take_phrase(parser, "distinct from"))
+        return OPERAND_FOLLOWS;
+    /* IS JSON OBJECT, IS NFC NORMALIZED */
+    if (parser->dialect != SQL_POSTGRES || !parser_take_any(parser, "json nfc nfd nfkc nfkd"))
+        return OPERAND_FOLLOWS;
+    parser_take_any(parser, "value scalar array object normalized");
+    return OPERAND_GOES_ON;
+}
+
+/* In SQLite, x IN t reads the table t. */
+static Step read_in(Parser *parser)
+{
+    if (parser->dialect != SQL_SQLITE || parser->at->kind == TOKEN_OPEN)
+        return OPERAND_FOLLOWS;
+    parser_read_named_source(parser);
+    return OPERAND_GOES_ON;
+}
+
+static Step read_rare_infix(Parser *parser)
+{
+    if (parser_take_phrase(parser, "similar to") || parser_take_phrase(parser, "sounds like") ||
+        parser_take_phrase(parser, "member of"))
+        return OPERAND_FOLLOWS;
+    if (parser->dialect != SQL_TSQL &&
+        (parser_take_word(parser, "isnull") || parser_take_word(parser, "notnull")))
+        return OPERAND_GOES_ON;
+    if (parser->dialect == SQL_POSTGRES && token_is_paren(parser->tokens, parser->at + 1) &&
+        parser_take_word(parser, "operator")) {
+        for (Cursor close = token_inside(parser->at++).end; parser->at < close; parser->at++)
+            parser_expect(parser, parser->at->kind != TOKEN_OPEN, "an operator belongs here");
+        parser->at = MIN(parser->at + 1, parser->tokens->range.end);
+        return OPERAND_FOLLOWS;
+    }
+    return EXPRESSION_ENDS;
+}
+
+static Step read_word_infix(Parser *parser, size_t *cases)
+{
+    Cursor start = parser->at;
+    bool negated = parser_take(parser, KW_NOT);
+    SqlKeyword keyword = parser->at->keyword;
+    bool in_case = *cases > 0 && (keyword == KW_WHEN || keyword == KW_THEN || keyword == KW_ELSE);
+    /* SELECT a match FROM t gives an alias. */
+    bool is_infix = keyword > KW_WRITE_END && keyword < KW_INFIX_END &&
+                    (starts_operand(parser->at + 1) || parser->at[1].kind == TOKEN_OPERATOR);
+    if (parser_take_if(parser, in_case || is_infix || keyword == KW_AND || keyword == KW_OR))
+        return OPERAND_FOLLOWS;
+    if (parser_take(parser, KW_BETWEEN)) {
+        parser_take_any(parser, "symmetric asymmetric");
+        return OPERAND_FOLLOWS;
+    }
+    if (parser_take(parser, KW_IN))
+        return read_in(parser);
+    if (parser_take(parser, KW_IS))
+        return read_is(parser);
+    if (*cases > 0 && parser_take(parser, KW_END)) {
+        --*cases;
+        return OPERAND_GOES_ON;
+    }
+    if (parser_take(parser, KW_COLLATE) ||
+        (keyword == KW_AT && parser_take_phrase(parser, "at time zone")))
+        return OPERAND_FOLLOWS;
+    if ((negated && parser_take(parser, KW_NULL)) ||
+        (keyword == KW_AT && parser_take_phrase(parser, "at local")))
+        return OPERAND_GOES_ON;
+    Step step = keyword == KW_NONE ? read_rare_infix(parser) : EXPRESSION_ENDS;
+    if (step == EXPRESSION_ENDS)
+        parser->at = start;
+    return step;
+}
+
+static Step read_operator(Parser *parser)
+{
+    const Tokens *tokens = parser->tokens;
+    Cursor token = parser->at;
+    if (!parser_take_if(parser, is_usable_operator(parser, token)))
+        return EXPRESSION_ENDS;
+    if (token_is(tokens, token, "::")) {
+        parser_read_type(parser);
+        return OPERAND_GOES_ON;
+    }
+    if (token_is(tokens, token, ":=") && parser->dialect == SQL_MYSQL) {
+        parser->at = token;
+        parser_fail(parser, ":= sets a session variable; use a window function or a CTE");
+    }
+    /* The key of document:from may be any word. */
+    if (token_is(tokens, token, ":") && sql_has(parser->dialect, COLON_PATHS) &&
+        parser_take_if(parser,
+                       token_is_reserved(parser->at) && parser->at->offset == token->offset + 1))
+        return OPERAND_GOES_ON;
+    /* A slice's open end, a pattern's quantifier, a percentage, a factorial. */
+    bool is_postfix = parser->at->kind == TOKEN_CLOSE || parser->at->kind == TOKEN_COMMA ||
+                      (token_is(tokens, token, "!") && !starts_operand(parser->at) &&
+                       parser->at->kind != TOKEN_OPERATOR);
+    return is_postfix && (parser->at->kind != TOKEN_COMMA || token_in(tokens, token, "% !"))
+               ? OPERAND_GOES_ON
+               : OPERAND_FOLLOWS;
+}
+
+static Step read_field(Parser *parser)
+{
+    if (parser_take_word(parser, "*"))
+        read_star_modifiers(parser);
+    else if (is_later_name_part(parser->at))
+        read_reference(parser);
+    else
+        parser_expect(parser,
+                      parser_take_kind(parser, TOKEN_NUMBER) ||
+                          parser_take_kind(parser, TOKEN_STRING),
+                      "a name belongs after the dot");
+    return OPERAND_GOES_ON;
+}
+
+static Step read_after_operand(Parser *parser, size_t *cases, size_t *intervals)
+{
+    Cursor token = parser->at;
+    if (token->kind == TOKEN_WORD) {
+        if (*intervals > 0)
+            parser_read_interval_units(parser);
+        if (parser->at == token)
+            return read_word_infix(parser, cases);
+        --*intervals;
+        return OPERAND_GOES_ON;
+    }
+    if (parser_take_kind(parser, TOKEN_DOT))
+        return read_field(parser);
+    if (token->kind == TOKEN_OPEN && token_is(parser->tokens, token, "[")) {
+        parser_read_group(parser);
+        return OPERAND_GOES_ON;
+    }
+    return read_operator(parser);
+}
+
+void parser_read_expression(Parser *parser)
+{
+    size_t cases = 0;
+    size_t intervals = 0;
+    Step step = OPERAND_FOLLOWS;
+    while (step == OPERAND_FOLLOWS) {
+        for (;;) {
+            if (parser_at(parser, KW_INTERVAL) && take_interval(parser))
+                intervals++;
+            else if (!take_prefix(parser, &cases))
+                break;
+        }
+        read_operand(parser);
+        do
+            step = read_after_operand(parser, &cases, &intervals);
+        while (step == OPERAND_GOES_ON);
+    }
+    parser_expect(parser, cases == 0, "a CASE before this has no END");
+}

@@ -1,0 +1,62 @@
+#include "sql/reader.h"
+
+#include "sql/effects.h"
+#include "sql/parser.h"
+
+struct SqlReader {
+    Tokens tokens;
+    SqlDetail detail;
+    GHashTable *routines;
+};
+
+SqlReader *sql_reader_new(const char *text, size_t length, SqlDialect dialect)
+{
+    SqlReader *reader = g_new(SqlReader, 1);
+    *reader = (SqlReader){.tokens.lexer = {.text = text, .length = length, .dialect = dialect}};
+    return reader;
+}
+
+void sql_reader_free(SqlReader *reader)
+{
+    tokens_clear(&reader->tokens);
+    g_clear_pointer(&reader->routines, g_hash_table_unref);
+    g_free(reader);
+}
+
+void sql_reader_set_detail(SqlReader *reader, SqlDetail detail)
+{
+    reader->detail = detail;
+}
+
+static void note_problem_of_tokens(const Tokens *tokens, SqlStatement *statement)
+{
+    statement->too_deep = tokens->too_deep;
+    statement->problem = tokens->problem;
+    statement->problem_span = tokens->problem ? tokens->problem_span : statement->span;
+    if (tokens->too_deep)
+        statement->problem = "this is nested more than 200 deep";
+    else if (!statement->problem && tokens->has_code_comment)
+        statement->problem = "MySQL runs what stands in a /*! */ comment or a hint; remove it";
+}
+
+SqlStatement *sql_reader_next(SqlReader *reader)
+{
+    Tokens *tokens = &reader->tokens;
+    if (!tokens_load_statement(tokens))
+        return NULL;
+    SqlStatement *statement = sql_statement_new(tokens->lexer.dialect);
+    statement->span = range_span(tokens->range);
+    note_problem_of_tokens(tokens, statement);
+
+    Effects effects = {.tokens = tokens, .statement = statement, .routines = &reader->routines};
+    effects_find(&effects);
+    bool is_query = statement->effects->len == 0;
+    if (is_query && !statement->problem)
+        parser_read_statement(tokens, statement, reader->detail);
+    /* A missing semicolon, or a client's own delimiter, can leave a write behind a query. */
+    if (is_query && statement->problem)
+        effects_of_loose_text(&effects, tokens->range);
+    if (is_query)
+        effects_of_function_calls(&effects);
+    return statement;
+}
