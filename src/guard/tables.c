@@ -56,7 +56,7 @@ static const SystemNames system_names[] = {
     [SQL_TRINO] = {"system jmx", {0}, ""},
     [SQL_SNOWFLAKE] = {"snowflake account_usage organization_usage", {0}, ""},
     [SQL_BIGQUERY] = {"", {"__tables"}, ""},
-    [SQL_TSQL] = {"sys master msdb tempdb",
+    [SQL_TSQL] = {"sys msdb tempdb",
                   {0},
                   "sysobjects syscolumns sysusers syslogins sysdatabases sysprocesses syscomments "
                   "sysindexes systypes sysfiles sysservers sysconfigures syspermissions"},

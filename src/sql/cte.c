@@ -74,7 +74,8 @@ bool parser_find_cte(const Parser *parser, const SqlName *name, size_t *query)
 static Cursor recursive_branch(const Parser *parser, Cursor body)
 {
     Range query = range_unwrap(parser->tokens, token_inside(body));
-    Cursor branch = query.end;
+    Cursor never = token_after(body);
+    Cursor branch = never;
     for (Cursor token = query.first; token < query.end; token = token_after(token)) {
         if (token[-1].keyword == KW_AS)
             continue;
@@ -82,7 +83,7 @@ static Cursor recursive_branch(const Parser *parser, Cursor body)
         if (token->keyword == KW_UNION && !by_name && parser->dialect != SQL_DUCKDB)
             return token;
         if (token->keyword == KW_UNION || token->keyword == KW_EXCEPT)
-            branch = token->keyword == KW_UNION && !by_name ? token : query.end;
+            branch = token->keyword == KW_UNION && !by_name ? token : never;
     }
     return branch;
 }
