@@ -5,8 +5,6 @@
 #include "policy/settings.h"
 
 #include <errno.h>
-#include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -14,14 +12,13 @@ enum { MAX_FILE_BYTES = 1 << 20 }; /* room for thousands of tables and jobs */
 
 #define DEFAULT_CAPS                                                                               \
     ((Caps){.max_rows = 1000, .max_bytes = 64 << 20, .max_cost = 1e9, .timeout = 30})
-#define NO_CAPS ((Caps){SIZE_MAX, SIZE_MAX, INFINITY, INFINITY})
 #define DEFAULT_MAX_MEMORY ((size_t)4 << 30)
 
 Policy *policy_new(void)
 {
     Policy *policy = g_new0(Policy, 1);
     policy->guard.caps = DEFAULT_CAPS;
-    policy->guard.ceiling = NO_CAPS;
+    policy->guard.ceiling = CAPS_NONE;
     policy->guard.max_memory = DEFAULT_MAX_MEMORY;
     policy->jobs = g_ptr_array_new_with_free_func(settings_free_job);
     return policy;
@@ -103,7 +100,7 @@ void policy_tighten(Policy *policy, const Policy *other)
 static bool bind_by_system(Policy *policy, const YamlNode *root, GError **error)
 {
     g_autoptr(Policy) system = policy_new();
-    system->guard.caps = NO_CAPS;
+    system->guard.caps = CAPS_NONE;
     system->guard.max_memory = SIZE_MAX;
     if (!settings_apply(system, root, ORIGIN_OWNER, error))
         return false;

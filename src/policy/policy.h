@@ -2,7 +2,9 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define POLICY_FILE "sluice.yaml"
 
@@ -12,6 +14,8 @@ typedef struct {
     double max_cost; /* estimated rows processed */
     double timeout;  /* seconds */
 } Caps;
+
+#define CAPS_NONE ((Caps){SIZE_MAX, SIZE_MAX, INFINITY, INFINITY})
 
 typedef struct {
     GStrv tables;        /* allowlist globs; NULL allows every user table and view */

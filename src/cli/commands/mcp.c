@@ -1,0 +1,30 @@
+#include "cli/serving.h"
+#include "cli/terminal.h"
+
+#include <unistd.h>
+
+static Status run(const Args *args, GError **error)
+{
+    g_autoptr(Serving) serving = serving_from_args(args, "mcp", NO_MODEL_UNLESS_NAMED, error);
+    if (!serving)
+        return STATUS_ERROR;
+    if (isatty(STDIN_FILENO))
+        terminal_say(stderr, STYLE_DIM,
+                     "Waiting for MCP messages. An agent's host starts this command: "
+                     "`sluice init --mcp --db DB` registers it.");
+    const Cancel *stop = terminal_catch_interrupts();
+    return mcp_serve_stdio(serving->mcp, STDIN_FILENO, STDOUT_FILENO, stop, error) ? STATUS_DONE
+                                                                                   : STATUS_ERROR;
+}
+
+const Command mcp_command = {
+    .name = "mcp",
+    .group = GROUP_SERVERS,
+    .summary = "Give an agent guarded, read-only tools for a database, over MCP on stdio",
+    .details = "The tools are find_tables, describe_tables, find_values, check, query and chart,\n"
+               "and ask if a model is named. A result is cut at 64 KiB, to suit a model's\n"
+               "context, unless --max-bytes says otherwise.",
+    .example = "sluice mcp --db demo.duckdb",
+    .options = {database_options, cap_options, model_options, prompt_options},
+    .run = run,
+};

@@ -1,0 +1,86 @@
+#include "base/error.h"
+#include "cli/serving.h"
+#include "cli/terminal.h"
+#include "server/access.h"
+#include "server/http_server.h"
+
+#define DEFAULT_ADDRESS "127.0.0.1"
+#define DEFAULT_PORT 7584
+
+static const Option serve_options[] = {
+    {"port", "N", "The port (default " G_STRINGIFY(DEFAULT_PORT) "; 0 takes any that is free)",
+     NULL},
+    {"listen", "ADDRESS", "The IP address to listen on (default " DEFAULT_ADDRESS ")", NULL},
+    {"allow-host", "NAME", "A host name that clients may use besides localhost; repeatable", NULL},
+    {0},
+};
+
+static bool read_port(const Args *args, guint16 *port, GError **error)
+{
+    const char *text = args_value(args, "port");
+    guint64 number = DEFAULT_PORT;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT16, &number, NULL))
+        return fail(error, ERROR_INPUT, "--port takes a number from 0 to %d", G_MAXUINT16);
+    *port = (guint16)number;
+    return true;
+}
+
+/* A browser sends no fragment to any server. A token that the user chose is never printed. */
+static void announce(const HttpServer *server, const char *address, const char *new_token)
+{
+    bool everywhere = text_among(address, WORDS("0.0.0.0", "::"));
+    g_autofree char *fragment = new_token ? g_strconcat("token=", new_token, NULL) : NULL;
+    g_autofree char *link =
+        g_uri_join(G_URI_FLAGS_NONE, "http", NULL, everywhere ? "localhost" : address,
+                   http_server_port(server), "/", NULL, fragment);
+    if (!g_str_has_prefix(address, "127.") && !g_str_equal(address, "::1"))
+        terminal_say(stderr, STYLE_YELLOW,
+                     "Other machines can connect, and the token travels in the clear: put a TLS "
+                     "proxy in front.");
+    terminal_say(stderr, STYLE_DIM, "Serving the page, the API and MCP until Ctrl-C. Open:");
+    puts(link);
+    fflush(stdout);
+}
+
+static Status run(const Args *args, GError **error)
+{
+    const char *address = args_given(args, "listen") ? args_value(args, "listen") : DEFAULT_ADDRESS;
+    const char *given_token = g_getenv("SLUICE_TOKEN");
+    g_autofree char *new_token = NULL;
+    if (!(given_token && *given_token) && !(new_token = access_new_token(error)))
+        return STATUS_ERROR;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, address);
+    if (args_given(args, "allow-host"))
+        g_strv_builder_addv(names, (const char **)args_values(args, "allow-host"));
+    g_auto(GStrv) hosts = g_strv_builder_end(names);
+
+    g_autoptr(Serving) serving = serving_from_args(args, "serve", MOCK_UNLESS_NAMED, error);
+    HttpServerOptions options = {.address = address,
+                                 .token = new_token ? new_token : given_token,
+                                 .hosts = (const char *const *)hosts};
+    if (!serving || !read_port(args, &options.port, error) ||
+        !service_connect(serving->service, error))
+        return STATUS_ERROR;
+    options.service = serving->service;
+    options.mcp = serving->mcp;
+    Cancel *stop = terminal_catch_interrupts();
+    g_autoptr(HttpServer) server = http_server_start(&options, error);
+    if (!server)
+        return STATUS_ERROR;
+    announce(server, address, new_token);
+    http_server_run(server, stop);
+    return STATUS_DONE;
+}
+
+const Command serve_command = {
+    .name = "serve",
+    .group = GROUP_SERVERS,
+    .summary = "Serve a web page, a JSON API and MCP over HTTP",
+    .details = "It prints a link that holds a random token, which every request needs as\n"
+               "\"Authorization: Bearer TOKEN\". Set SLUICE_TOKEN to choose the token yourself.\n"
+               "/openapi.json describes the API, and /mcp speaks Streamable HTTP.",
+    .example = "sluice serve --db demo.duckdb",
+    .options = {serve_options, database_options, cap_options, model_options, prompt_options},
+    .run = run,
+};

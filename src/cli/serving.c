@@ -1,0 +1,32 @@
+#include "cli/serving.h"
+
+#include <signal.h>
+
+Serving *serving_from_args(const Args *args, const char *caller, DefaultModel model, GError **error)
+{
+    g_autoptr(Database) database = database_from_args(args, caller, error);
+    if (!database || !database_require(database, error))
+        return NULL;
+    Asking *asking = asking_from_args(args, database->policy, error);
+    if (!asking)
+        return NULL;
+    bool has_model = asking->model_named || model == MOCK_UNLESS_NAMED;
+    ServiceOptions options = {&database->options, &asking->options,
+                              has_model ? asking->model : NULL};
+    Serving *serving = g_new(Serving, 1);
+    *serving = (Serving){g_steal_pointer(&database), asking, service_new(&options), NULL};
+    serving->mcp =
+        mcp_new(serving->service, args_given(args, "max-bytes") ? 0 : MCP_DEFAULT_MAX_BYTES);
+    /* A client that leaves must not end the process before its queries are stopped. */
+    signal(SIGPIPE, SIG_IGN);
+    return serving;
+}
+
+void serving_free(Serving *serving)
+{
+    mcp_free(serving->mcp);
+    service_free(serving->service);
+    asking_free(serving->asking);
+    database_free(serving->database);
+    g_free(serving);
+}

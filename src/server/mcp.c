@@ -1,0 +1,303 @@
+#include "server/mcp.h"
+
+#include "base/text.h"
+#include "server/mcp_tools.h"
+
+#define STATELESS_VERSION "2026-07-28"
+#define HANDSHAKE_VERSIONS "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"
+#define VERSION_KEY "io.modelcontextprotocol/protocolVersion"
+#define CAPABILITIES_KEY "io.modelcontextprotocol/clientCapabilities"
+#define SERVER_INFO "{\"name\":\"sluice\",\"version\":\"" SLUICE_VERSION "\"}"
+#define CAPABILITIES "\"capabilities\":{\"tools\":{}},\"instructions\":\"" MCP_INSTRUCTIONS "\""
+/* The tools change only when the server is started with other flags. */
+#define CACHING ",\"ttlMs\":60000,\"cacheScope\":\"private\""
+
+enum { MAX_BATCH = 64 }; /* a batch is answered in one piece, so its replies add up in memory */
+
+typedef enum {
+    RPC_PARSE_ERROR = -32700,
+    RPC_INVALID_REQUEST = -32600,
+    RPC_NO_SUCH_METHOD = -32601,
+    RPC_INVALID_PARAMS = -32602,
+    RPC_HEADER_MISMATCH = -32020,
+    RPC_UNSUPPORTED_VERSION = -32022,
+} RpcCode;
+
+struct Mcp {
+    Service *service;
+    size_t max_bytes;
+    GMutex lock;
+    GQueue calls; /* McpCall */
+};
+
+struct McpCall {
+    Mcp *mcp;
+    McpSender sender;
+    json_t *message;
+    char *problem; /* why there is no message */
+    GList link;
+};
+
+/* One request of a call, which holds several if it is a batch. */
+typedef struct {
+    const McpCall *call;
+    const json_t *id;
+    const char *method;
+    const json_t *params;
+    const char *version; /* named in a stateless request; else NULL */
+} RpcRequest;
+
+Mcp *mcp_new(Service *service, size_t max_bytes)
+{
+    Mcp *mcp = g_new(Mcp, 1);
+    *mcp = (Mcp){.service = service, .max_bytes = max_bytes};
+    g_mutex_init(&mcp->lock);
+    return mcp;
+}
+
+void mcp_free(Mcp *mcp)
+{
+    g_mutex_clear(&mcp->lock);
+    g_free(mcp);
+}
+
+McpCall *mcp_receive(Mcp *mcp, const char *text, size_t length, McpSender sender)
+{
+    McpCall *call = g_new(McpCall, 1);
+    *call = (McpCall){.mcp = mcp, .sender = sender, .link.data = call};
+    g_autoptr(GError) error = NULL;
+    call->message = request_parse(text, length, MCP_MAX_MESSAGE_BYTES, &error);
+    call->problem = error ? g_strdup(error->message) : NULL;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&mcp->lock);
+    g_queue_push_tail_link(&mcp->calls, &call->link);
+    return call;
+}
+
+void mcp_call_free(McpCall *call)
+{
+    g_mutex_lock(&call->mcp->lock);
+    g_queue_unlink(&call->mcp->calls, &call->link);
+    g_mutex_unlock(&call->mcp->lock);
+    json_decref(call->message);
+    g_free(call->problem);
+    g_free(call);
+}
+
+bool mcp_call_is_slow(const McpCall *call)
+{
+    return json_is_array(call->message) ||
+           g_strcmp0(json_text_at(call->message, "method"), "tools/call") == 0;
+}
+
+void mcp_cancel_all(Mcp *mcp)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&mcp->lock);
+    for (GList *link = mcp->calls.head; link; link = link->next)
+        ((McpCall *)link->data)->sender.cancel->requested = true;
+}
+
+static void cancel_by_id(const McpCall *notice, const json_t *id)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&notice->mcp->lock);
+    for (GList *link = notice->mcp->calls.head; link; link = link->next) {
+        const McpCall *call = link->data;
+        if (call->sender.session && g_strcmp0(call->sender.session, notice->sender.session) == 0 &&
+            json_equal(json_object_get(call->message, "id"), id))
+            call->sender.cancel->requested = true;
+    }
+}
+
+static void open_reply(GString *out, const json_t *id)
+{
+    g_string_append(out, "{\"jsonrpc\":\"2.0\",\"id\":");
+    json_append(out, id ? id : json_null());
+}
+
+static void append_versions(GString *out)
+{
+    g_string_append(out, "[\"" STATELESS_VERSION "\"");
+    for (const char *const *version = WORDS(HANDSHAKE_VERSIONS); *version; version++)
+        g_string_append_printf(out, ",\"%s\"", *version);
+    g_string_append_c(out, ']');
+}
+
+static McpOutcome reject(GString *out, const RpcRequest *request, RpcCode code, const char *message)
+{
+    open_reply(out, request->id);
+    g_string_append_printf(out, ",\"error\":{\"code\":%d,\"message\":", code);
+    json_append_text(out, message, -1);
+    if (code == RPC_UNSUPPORTED_VERSION) {
+        append_versions(g_string_append(out, ",\"data\":{\"supported\":"));
+        json_append_text(g_string_append(out, ",\"requested\":"), request->version, -1);
+        g_string_append_c(out, '}');
+    }
+    g_string_append(out, "}}");
+    /* To a handshake client, an HTTP status other than 200 means that the transport failed. */
+    if (!request->version && (code == RPC_NO_SUCH_METHOD || code == RPC_INVALID_PARAMS))
+        return MCP_ANSWERED;
+    return code == RPC_NO_SUCH_METHOD ? MCP_NO_SUCH_METHOD : MCP_REJECTED;
+}
+
+static void open_result(GString *out, const RpcRequest *request)
+{
+    open_reply(out, request->id);
+    g_string_append(out, ",\"result\":{");
+    if (request->version)
+        g_string_append(out, "\"resultType\":\"complete\",\"_meta\":{"
+                             "\"io.modelcontextprotocol/serverInfo\":" SERVER_INFO "},");
+}
+
+static McpOutcome close_result(GString *out)
+{
+    g_string_append(out, "}}");
+    return MCP_ANSWERED;
+}
+
+static McpOutcome initialize(const RpcRequest *request, GString *out)
+{
+    const char *const *versions = WORDS(HANDSHAKE_VERSIONS);
+    const char *wanted = json_text_at(request->params, "protocolVersion");
+    open_result(out, request);
+    g_string_append_printf(out, "\"protocolVersion\":\"%s\",\"serverInfo\":%s,%s",
+                           text_among(wanted, versions) ? wanted : versions[0], SERVER_INFO,
+                           CAPABILITIES);
+    close_result(out);
+    return MCP_SESSION_BEGUN;
+}
+
+static McpOutcome discover(const RpcRequest *request, GString *out)
+{
+    RpcRequest stateless = *request;
+    stateless.version = STATELESS_VERSION;
+    open_result(out, &stateless);
+    append_versions(g_string_append(out, "\"supportedVersions\":"));
+    return close_result(g_string_append(out, "," CAPABILITIES CACHING));
+}
+
+static McpOutcome list_tools(const RpcRequest *request, GString *out)
+{
+    open_result(out, request);
+    mcp_tools_append_list(g_string_append(out, "\"tools\":"), request->call->mcp->service);
+    return close_result(g_string_append(out, request->version ? CACHING : ""));
+}
+
+static McpOutcome call_tool(const RpcRequest *request, GString *out)
+{
+    const Mcp *mcp = request->call->mcp;
+    const McpTool *tool = mcp_tools_find(mcp->service, json_text_at(request->params, "name"));
+    const json_t *arguments = json_object_get(request->params, "arguments");
+    if (!tool)
+        return reject(out, request, RPC_INVALID_PARAMS, "no such tool; tools/list names them");
+    if (arguments && !json_is_object(arguments) && !json_is_null(arguments))
+        return reject(out, request, RPC_INVALID_PARAMS, "\"arguments\" must be an object");
+    Request work = {.arguments = arguments,
+                    .audience = AUDIENCE_MODEL,
+                    .caps.max_bytes = mcp->max_bytes,
+                    .cancel = request->call->sender.cancel};
+    open_result(out, request);
+    mcp_tools_append_result(out, mcp->service, tool, &work);
+    return close_result(out);
+}
+
+static McpOutcome dispatch(const RpcRequest *request, GString *out)
+{
+    if (g_str_equal(request->method, "tools/call"))
+        return call_tool(request, out);
+    if (g_str_equal(request->method, "tools/list"))
+        return list_tools(request, out);
+    if (g_str_equal(request->method, "server/discover"))
+        return discover(request, out);
+    if (!request->version && g_str_equal(request->method, "initialize"))
+        return initialize(request, out);
+    if (!request->version && g_str_equal(request->method, "ping")) {
+        open_result(out, request);
+        return close_result(out);
+    }
+    return reject(out, request, RPC_NO_SUCH_METHOD, "no such method; this server has only tools");
+}
+
+/* A proxy may route on the headers, so they must say what the body says. */
+static bool headers_agree(const RpcRequest *request, const McpHeaders *headers)
+{
+    if (!request->version)
+        return !headers->version || text_among(headers->version, WORDS(HANDSHAKE_VERSIONS)) ||
+               g_str_equal(request->method, "initialize");
+    return g_strcmp0(headers->version, request->version) == 0 &&
+           g_strcmp0(headers->method, request->method) == 0 &&
+           (!g_str_equal(request->method, "tools/call") ||
+            g_strcmp0(headers->name, json_text_at(request->params, "name")) == 0);
+}
+
+static McpOutcome answer_request(RpcRequest *request, GString *out)
+{
+    const json_t *meta = json_object_get(request->params, "_meta");
+    const McpHeaders *headers = request->call->sender.headers;
+    request->version = json_text_at(meta, VERSION_KEY);
+    if (text_among(request->version, WORDS(HANDSHAKE_VERSIONS)))
+        request->version = NULL;
+    if (request->version && !g_str_equal(request->version, STATELESS_VERSION))
+        return reject(out, request, RPC_UNSUPPORTED_VERSION, "unsupported protocol version");
+    if (headers && !headers_agree(request, headers))
+        return reject(out, request, RPC_HEADER_MISMATCH,
+                      "MCP-Protocol-Version, Mcp-Method and Mcp-Name must agree with the message");
+    if (request->version && !json_is_object(json_object_get(meta, CAPABILITIES_KEY)))
+        return reject(out, request, RPC_INVALID_PARAMS, "_meta lacks " CAPABILITIES_KEY);
+    if (request->params && !json_is_object(request->params) && !json_is_null(request->params))
+        return reject(out, request, RPC_INVALID_PARAMS, "\"params\" must be an object");
+    return dispatch(request, out);
+}
+
+static McpOutcome answer_message(const McpCall *call, const json_t *message, GString *out)
+{
+    const json_t *id = json_object_get(message, "id");
+    RpcRequest request = {.call = call,
+                          .id = json_is_string(id) || json_is_number(id) ? id : NULL,
+                          .method = json_text_at(message, "method"),
+                          .params = json_object_get(message, "params")};
+    /* This server asks nothing, so a response is a stray; answering one could start a loop. */
+    if (!request.method &&
+        (json_object_get(message, "result") || json_object_get(message, "error")))
+        return MCP_SILENT;
+    if (!request.method || id != request.id ||
+        g_strcmp0(json_text_at(message, "jsonrpc"), "2.0") != 0)
+        return reject(
+            out, &request, RPC_INVALID_REQUEST,
+            "a request needs \"jsonrpc\":\"2.0\", a method, and a string or number as id");
+    if (id)
+        return answer_request(&request, out);
+    if (g_str_equal(request.method, "notifications/cancelled"))
+        cancel_by_id(call, json_object_get(request.params, "requestId"));
+    return MCP_SILENT;
+}
+
+/* Only the revision 2025-03-26 has batches. */
+static McpOutcome answer_batch(const McpCall *call, GString *out)
+{
+    size_t count = json_array_size(call->message);
+    size_t start = out->len;
+    if (count == 0 || count > MAX_BATCH)
+        return reject(out, &(RpcRequest){0}, RPC_INVALID_REQUEST, "a batch holds 1 to 64 messages");
+    for (size_t i = 0; i < count; i++) {
+        size_t before = out->len;
+        g_string_append_c(out, before == start ? '[' : ',');
+        if (answer_message(call, json_array_get(call->message, i), out) == MCP_SILENT)
+            g_string_truncate(out, before);
+    }
+    if (out->len == start)
+        return MCP_SILENT;
+    g_string_append_c(out, ']');
+    return MCP_ANSWERED;
+}
+
+McpOutcome mcp_answer(McpCall *call, GString *out)
+{
+    if (!call->message)
+        return reject(out, &(RpcRequest){0}, RPC_PARSE_ERROR, call->problem);
+    size_t start = out->len;
+    McpOutcome outcome = json_is_array(call->message) ? answer_batch(call, out)
+                                                      : answer_message(call, call->message, out);
+    if (!cancel_requested(call->sender.cancel))
+        return outcome;
+    g_string_truncate(out, start);
+    return MCP_SILENT;
+}

@@ -1,0 +1,151 @@
+#include "server/request.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* Far above any cap, and exact both as a double and as a size. */
+static const double LARGEST_COUNT = 1e15;
+
+static const struct {
+    char schema[48];
+    char phrase[32];
+} types[] = {
+    [ARGUMENT_SQL] = {"\"type\":\"string\"", "a string"},
+    [ARGUMENT_TEXT] = {"\"type\":\"string\"", "a string with no NUL"},
+    [ARGUMENT_NAMES] = {"\"type\":\"array\",\"items\":{\"type\":\"string\"}", "a list of strings"},
+    [ARGUMENT_COUNT] = {"\"type\":\"integer\",\"minimum\":1", "a whole number above 0"},
+    [ARGUMENT_AMOUNT] = {"\"type\":\"number\"", "a number above 0"},
+    [ARGUMENT_SWITCH] = {"\"type\":\"boolean\"", "true or false"},
+    [ARGUMENT_LIST] = {"\"type\":\"array\"", "a list"},
+};
+
+void response_clear(Response *response)
+{
+    if (response->json)
+        g_string_free(response->json, TRUE);
+    g_string_free(response->text, TRUE);
+    g_clear_error(&response->error);
+}
+
+json_t *request_parse(const char *text, size_t length, size_t max_bytes, GError **error)
+{
+    if (length > max_bytes) {
+        fail(error, ERROR_INPUT, "the message is larger than the limit of %zu MiB",
+             max_bytes >> 20);
+        return NULL;
+    }
+    static const char bom[] = "\xEF\xBB\xBF";
+    size_t skipped = length >= strlen(bom) && memcmp(text, bom, strlen(bom)) == 0 ? strlen(bom) : 0;
+    /* With a repeated key, a proxy or a hook could judge one value while we run the other. */
+    json_error_t problem;
+    json_t *value = json_loadb(text + skipped, length - skipped,
+                               JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
+    if (!value)
+        fail(error, ERROR_INPUT, "not valid JSON: %s", problem.text);
+    return value;
+}
+
+static bool is_text(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+}
+
+static bool has_type(const json_t *value, ArgumentType type)
+{
+    double number = json_number_value(value);
+    switch (type) {
+    case ARGUMENT_SQL:
+        return json_is_string(value);
+    case ARGUMENT_TEXT:
+        return is_text(value);
+    case ARGUMENT_NAMES:
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            if (!is_text(json_array_get(value, i)))
+                return false;
+        }
+        return json_is_array(value);
+    case ARGUMENT_COUNT:
+        return number > 0 && number == floor(number);
+    case ARGUMENT_AMOUNT:
+        return number > 0;
+    case ARGUMENT_SWITCH:
+        return json_is_boolean(value);
+    case ARGUMENT_LIST:
+        return json_is_array(value);
+    }
+    return false;
+}
+
+static bool check_names(const json_t *arguments, const Parameter *parameters, GError **error)
+{
+    const char *known[MAX_PARAMETERS + 1] = {0};
+    for (size_t i = 0; *parameters[i].name; i++)
+        known[i] = parameters[i].name;
+    const char *name;
+    const json_t *value;
+    json_object_foreach ((json_t *)arguments, name, value) {
+        if (g_strv_contains(known, name))
+            continue;
+        g_autofree char *all = g_strjoinv(", ", (char **)known);
+        return fail(error, ERROR_INPUT, "unknown argument \"%.100s\"; the arguments are %s", name,
+                    all);
+    }
+    return true;
+}
+
+bool request_check(const Request *request, const Parameter *parameters, GError **error)
+{
+    if (!check_names(request->arguments, parameters, error))
+        return false;
+    for (const Parameter *parameter = parameters; *parameter->name; parameter++) {
+        const json_t *value = json_object_get(request->arguments, parameter->name);
+        bool given = value && !json_is_null(value);
+        if (given ? !has_type(value, parameter->type) : parameter->use == ARGUMENT_REQUIRED)
+            return fail(error, ERROR_INPUT, "\"%s\" must be %s%s", parameter->name,
+                        given ? "" : "given, as ", types[parameter->type].phrase);
+    }
+    return true;
+}
+
+void parameters_append_schema(GString *out, const Parameter *parameters)
+{
+    g_autoptr(json_t) required = json_array();
+    g_string_append(out, "{\"type\":\"object\",\"properties\":{");
+    for (const Parameter *parameter = parameters; *parameter->name; parameter++) {
+        if (parameter->use == ARGUMENT_UNLISTED)
+            continue;
+        if (parameter->use == ARGUMENT_REQUIRED)
+            json_array_append_new(required, json_string(parameter->name));
+        g_string_append_printf(out,
+                               "%s\"%s\":{%s,\"description\":", parameter == parameters ? "" : ",",
+                               parameter->name, types[parameter->type].schema);
+        json_append_text(out, parameter->description, -1);
+        g_string_append_c(out, '}');
+    }
+    json_append(g_string_append(out, "},\"required\":"), required);
+    g_string_append_c(out, '}');
+}
+
+static double number_at(const Request *request, const char *name)
+{
+    return json_number_value(json_object_get(request->arguments, name));
+}
+
+size_t request_count(const Request *request, const char *name)
+{
+    return (size_t)fmin(number_at(request, name), LARGEST_COUNT);
+}
+
+bool request_switch(const Request *request, const char *name)
+{
+    return json_is_true(json_object_get(request->arguments, name));
+}
+
+Caps request_caps(const Request *request)
+{
+    Caps asked = {request_count(request, "max_rows"), request_count(request, "max_bytes"),
+                  number_at(request, "max_cost"), number_at(request, "timeout")};
+    return caps_lowered(caps_lowered(CAPS_NONE, request->caps), asked);
+}

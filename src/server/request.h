@@ -1,0 +1,69 @@
+/* What a client asks for, whichever way it came, and the checking of its arguments. */
+#pragma once
+
+#include "base/cancel.h"
+#include "base/json.h"
+#include "policy/policy.h"
+
+typedef enum { AUDIENCE_PROGRAM, AUDIENCE_MODEL } Audience;
+
+/* Borrows all that it points to. */
+typedef struct {
+    const json_t *arguments; /* an object, or NULL */
+    Audience audience;
+    Caps caps; /* the transport's own, as in QueryRequest; the arguments may lower them */
+    const Cancel *cancel;
+    /* Optional. Is handed each step of a question as a JSON object. */
+    void (*progress)(void *data, const char *json);
+    void *data;
+} Request;
+
+/* Owns all that it holds: declare one with g_auto(Response). */
+typedef struct {
+    GString *json; /* one object, also after an error */
+    GString *text; /* the same for a model to read; empty where the JSON serves */
+    GError *error;
+} Response;
+
+void response_clear(Response *response);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Response, response_clear)
+
+typedef enum {
+    ARGUMENT_SQL, /* text that the guard judges, whatever it holds */
+    ARGUMENT_TEXT,
+    ARGUMENT_NAMES, /* a list of texts */
+    ARGUMENT_COUNT,
+    ARGUMENT_AMOUNT,
+    ARGUMENT_SWITCH,
+    ARGUMENT_LIST,
+} ArgumentType;
+
+typedef enum {
+    ARGUMENT_REQUIRED,
+    ARGUMENT_OPTIONAL,
+    ARGUMENT_UNLISTED, /* optional, and not worth room in a model's context */
+} ArgumentUse;
+
+/* An empty name ends a table. The texts are arrays, which need no relocations at start-up. */
+typedef struct {
+    char name[12];
+    ArgumentType type;
+    ArgumentUse use;
+    char description[64];
+} Parameter;
+
+enum { MAX_PARAMETERS = 8 };
+
+/* The JSON value of a message, which the caller frees. */
+json_t *request_parse(const char *text, size_t length, size_t max_bytes, GError **error);
+
+/* An argument that is null counts as left out. One that no parameter names is an error. */
+bool request_check(const Request *request, const Parameter *parameters, GError **error);
+
+/* Appends the JSON Schema of the listed parameters. */
+void parameters_append_schema(GString *out, const Parameter *parameters);
+
+/* These read a checked request. A missing count is 0. */
+size_t request_count(const Request *request, const char *name);
+bool request_switch(const Request *request, const char *name);
+Caps request_caps(const Request *request);

@@ -1,0 +1,225 @@
+#include "server/routes.h"
+
+#include "approval/approval.h"
+#include "audit/audit.h"
+#include "base/error.h"
+#include "server/files.h"
+
+enum { DEFAULT_AUDIT_ENTRIES = 100, MAX_AUDIT_ENTRIES = 10000 };
+
+static const Route routes[] = {
+    {"POST", "/api/query", ROUTE_DATABASE, HANDLER_QUERY},
+    {"POST", "/api/check", ROUTE_DATABASE, HANDLER_CHECK},
+    {"POST", "/api/ask", ROUTE_DATABASE, HANDLER_ASK},
+    {"GET", "/api/schema", ROUTE_DATABASE, HANDLER_SCHEMA},
+    {"POST", "/mcp", ROUTE_DATABASE, HANDLER_MCP},
+    {"GET", "/api/info", ROUTE_TOKEN, HANDLER_INFO},
+    {"GET", "/api/requests", ROUTE_TOKEN, HANDLER_REQUESTS},
+    {"GET", "/api/audit", ROUTE_TOKEN, HANDLER_AUDIT},
+    {"GET", "/health", ROUTE_PUBLIC, HANDLER_HEALTH},
+};
+
+const Route *routes_find(const char *path)
+{
+    static const Route file = {"GET", "", ROUTE_PUBLIC, HANDLER_FILE};
+    for (const Route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
+        if (g_str_equal(route->path, path))
+            return route;
+    }
+    return served_file_at(path).text ? &file : NULL;
+}
+
+static unsigned status_of(const GError *error)
+{
+    static const unsigned statuses[] = {
+        [ERROR_FAILED] = MHD_HTTP_BAD_GATEWAY,
+        [ERROR_INPUT] = MHD_HTTP_BAD_REQUEST,
+        [ERROR_QUERY] = MHD_HTTP_UNPROCESSABLE_CONTENT,
+        [ERROR_TIMEOUT] = MHD_HTTP_GATEWAY_TIMEOUT,
+        [ERROR_CANCELLED] = MHD_HTTP_SERVICE_UNAVAILABLE,
+    };
+    if (!error)
+        return MHD_HTTP_OK;
+    if (verdict_of_error(error))
+        return MHD_HTTP_FORBIDDEN;
+    return statuses[error->domain == SLUICE_ERROR ? error->code : ERROR_FAILED];
+}
+
+static void respond_with_failure(Exchange *exchange, const GError *error)
+{
+    exchange_respond_error(exchange, status_of(error), error->message);
+}
+
+static void call(Exchange *exchange, Service *service, Operation operation, const json_t *arguments)
+{
+    Request request = {.arguments = arguments, .cancel = &exchange->cancel};
+    g_auto(Response) response = service_call(service, operation, &request);
+    exchange_respond_json(exchange, status_of(response.error), g_steal_pointer(&response.json));
+}
+
+typedef struct {
+    Service *service;
+    json_t *arguments;
+} Question;
+
+static void send_progress(void *exchange, const char *json)
+{
+    exchange_send_event(exchange, "progress", json);
+}
+
+static void stream_answer(Exchange *exchange, void *data)
+{
+    g_autofree Question *question = data;
+    g_autoptr(json_t) arguments = question->arguments;
+    Request request = {.arguments = arguments,
+                       .cancel = &exchange->cancel,
+                       .progress = send_progress,
+                       .data = exchange};
+    g_auto(Response) response = service_call(question->service, OPERATION_ASK, &request);
+    exchange_send_event(exchange, "answer", response.json->str);
+}
+
+static void call_with_body(Exchange *exchange, Service *service, Operation operation)
+{
+    g_autoptr(GError) error = NULL;
+    const char *accept = exchange_header(exchange, "Accept");
+    g_autoptr(json_t) body =
+        request_parse(exchange->body->str, exchange->body->len, SIZE_MAX, &error);
+    if (!body) {
+        respond_with_failure(exchange, error);
+    } else if (!json_is_object(body)) {
+        exchange_respond_error(exchange, MHD_HTTP_BAD_REQUEST, "the body must be a JSON object");
+    } else if (operation == OPERATION_ASK && accept && strstr(accept, "text/event-stream")) {
+        Question question = {service, g_steal_pointer(&body)};
+        exchange_respond_events(exchange, stream_answer, g_memdup2(&question, sizeof question));
+    } else {
+        call(exchange, service, operation, body);
+    }
+}
+
+static void answer_schema(Exchange *exchange, Service *service)
+{
+    const char *question = exchange_parameter(exchange, "for");
+    g_autoptr(json_t) arguments = question ? json_pack("{so}", "question", json_text(question))
+                                           : json_pack("{s[]}", "tables");
+    call(exchange, service, question ? OPERATION_FIND_TABLES : OPERATION_DESCRIBE_TABLES,
+         arguments);
+}
+
+static void answer_info(Exchange *exchange, const ServiceOptions *options)
+{
+    const char *model = model_name(options->model);
+    g_autofree char *database = warehouse_sources_name(options->warehouse->sources);
+    g_auto(GStrv) questions = g_str_equal(model, MODEL_MOCK) ? model_mock_questions() : NULL;
+    json_t *examples = json_array();
+    for (GStrv question = questions; question && *question; question++)
+        json_array_append_new(examples, json_text(*question));
+    Caps caps = options->warehouse->policy->caps;
+    g_autoptr(json_t) info =
+        json_pack("{ss so so so s{sI sI sf sf}}", "version", SLUICE_VERSION, "database",
+                  json_text(database), "model", json_text(model), "examples", examples, "caps",
+                  "max_rows", (json_int_t)caps.max_rows, "max_bytes", (json_int_t)caps.max_bytes,
+                  "max_cost", caps.max_cost, "timeout", caps.timeout);
+    GString *json = g_string_new(NULL);
+    json_append(json, info);
+    exchange_respond_json(exchange, MHD_HTTP_OK, json);
+}
+
+static void answer_requests(Exchange *exchange)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) pending = approval_pending(&error);
+    if (!pending) {
+        respond_with_failure(exchange, error);
+        return;
+    }
+    GString *json = g_string_new("{\"requests\":");
+    json_append(json, pending);
+    exchange_respond_json(exchange, MHD_HTTP_OK, g_string_append_c(json, '}'));
+}
+
+static bool read_audit(const Exchange *exchange, const char *log, GString *out, GError **error)
+{
+    const char *limit_text = exchange_parameter(exchange, "limit");
+    guint64 limit = DEFAULT_AUDIT_ENTRIES;
+    if (limit_text &&
+        !g_ascii_string_to_unsigned(limit_text, 10, 1, MAX_AUDIT_ENTRIES, &limit, NULL))
+        return fail(error, ERROR_INPUT, "\"limit\" must be from 1 to %d", MAX_AUDIT_ENTRIES);
+    AuditFilter filter = {.event = exchange_parameter(exchange, "event"),
+                          .source = exchange_parameter(exchange, "source"),
+                          .rule = exchange_parameter(exchange, "rule"),
+                          .text = exchange_parameter(exchange, "text"),
+                          .limit = limit};
+    return audit_read_json(log, &filter, out, error);
+}
+
+static void answer_audit(Exchange *exchange, const ServiceOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) json = g_string_new(NULL);
+    if (read_audit(exchange, options->warehouse->audit_log, json, &error))
+        exchange_respond_json(exchange, MHD_HTTP_OK, g_steal_pointer(&json));
+    else
+        respond_with_failure(exchange, error);
+}
+
+/* A session's id only keeps one client's cancellations from another's requests; none is stored. */
+static void answer_mcp(Exchange *exchange, Mcp *mcp)
+{
+    static const unsigned statuses[] = {
+        [MCP_SILENT] = MHD_HTTP_ACCEPTED,          [MCP_ANSWERED] = MHD_HTTP_OK,
+        [MCP_SESSION_BEGUN] = MHD_HTTP_OK,         [MCP_REJECTED] = MHD_HTTP_BAD_REQUEST,
+        [MCP_NO_SUCH_METHOD] = MHD_HTTP_NOT_FOUND,
+    };
+    McpHeaders headers = {exchange_header(exchange, "MCP-Protocol-Version"),
+                          exchange_header(exchange, "Mcp-Method"),
+                          exchange_header(exchange, "Mcp-Name")};
+    McpSender sender = {exchange_header(exchange, "Mcp-Session-Id"), &headers, &exchange->cancel};
+    g_autoptr(McpCall) received =
+        mcp_receive(mcp, exchange->body->str, exchange->body->len, sender);
+    GString *reply = g_string_new(NULL);
+    McpOutcome outcome = mcp_answer(received, reply);
+    exchange_respond_json(exchange, statuses[outcome], reply);
+    if (outcome == MCP_SESSION_BEGUN) {
+        g_autofree char *session = g_uuid_string_random();
+        exchange_add_header(exchange, "Mcp-Session-Id", session);
+    }
+}
+
+void routes_answer(const Route *route, Exchange *exchange, Service *service, Mcp *mcp)
+{
+    switch (route->handler) {
+    case HANDLER_FILE: {
+        ServedFile file = served_file_at(exchange->path);
+        exchange_respond_static(exchange, file.type, file.text);
+        break;
+    }
+    case HANDLER_HEALTH:
+        exchange_respond_static(exchange, "application/json", "{\"status\":\"ok\"}\n");
+        break;
+    case HANDLER_INFO:
+        answer_info(exchange, service_options(service));
+        break;
+    case HANDLER_REQUESTS:
+        answer_requests(exchange);
+        break;
+    case HANDLER_AUDIT:
+        answer_audit(exchange, service_options(service));
+        break;
+    case HANDLER_SCHEMA:
+        answer_schema(exchange, service);
+        break;
+    case HANDLER_CHECK:
+        call_with_body(exchange, service, OPERATION_CHECK);
+        break;
+    case HANDLER_QUERY:
+        call_with_body(exchange, service, OPERATION_QUERY);
+        break;
+    case HANDLER_ASK:
+        call_with_body(exchange, service, OPERATION_ASK);
+        break;
+    case HANDLER_MCP:
+        answer_mcp(exchange, mcp);
+        break;
+    }
+}

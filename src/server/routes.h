@@ -1,0 +1,37 @@
+/* What the HTTP server serves at each path. openapi.json describes it for clients. */
+#pragma once
+
+#include "server/exchange.h"
+#include "server/mcp.h"
+
+typedef enum {
+    ROUTE_PUBLIC,   /* holds no data, so it needs no token */
+    ROUTE_TOKEN,    /* needs the token */
+    ROUTE_DATABASE, /* and counts as queued work */
+} RouteAccess;
+
+typedef enum {
+    HANDLER_FILE,
+    HANDLER_HEALTH,
+    HANDLER_INFO,
+    HANDLER_REQUESTS,
+    HANDLER_AUDIT,
+    HANDLER_SCHEMA,
+    HANDLER_CHECK,
+    HANDLER_QUERY,
+    HANDLER_ASK,
+    HANDLER_MCP,
+} RouteHandler;
+
+typedef struct {
+    char method[8];
+    char path[16];
+    RouteAccess access;
+    RouteHandler handler;
+} Route;
+
+/* NULL if nothing is served at `path`. */
+const Route *routes_find(const char *path);
+
+/* Gives the exchange its response. */
+void routes_answer(const Route *route, Exchange *exchange, Service *service, Mcp *mcp);
