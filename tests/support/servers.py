@@ -162,10 +162,12 @@ class Trino(Server):
     def __init__(self, folder, account, properties=None):
         super().__init__(folder, account)
         self.address = f"http://127.0.0.1:{self.port}"
+        self.works_alone = not {"coordinator", "node-scheduler.include-coordinator"} & set(
+            properties or ())
         self.properties = {
             "coordinator": "true", "discovery.uri": self.address, "node.environment": "test",
             "http-server.http.port": self.port, "node.bind-ip": "127.0.0.1",
-            "node.internal-address": "127.0.0.1", "node.data-dir": folder / "data",
+            "node.internal-address": "127.0.0.1",
             "plugin.dir": folder / "plugin", "catalog.config-dir": folder / "catalog",
             "http-server.log.enabled": "false", **(properties or {})}
 
@@ -208,9 +210,10 @@ class Trino(Server):
 
     def answers(self):
         try:
-            return not self.fetch(f"{self.address}/v1/info")["starting"] and (
-                self.properties["coordinator"] == "false"
-                or bool(self.rows("SELECT node_id FROM system.runtime.nodes")))
+            if self.fetch(f"{self.address}/v1/info")["starting"]:
+                return False
+            # A node's catalogs are announced some seconds after it starts.
+            return not self.works_alone or bool(self.sql("CREATE TABLE ready AS SELECT 1 AS one"))
         except (OSError, RuntimeError):
             time.sleep(0.5)
             return False

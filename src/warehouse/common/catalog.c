@@ -1,0 +1,123 @@
+#include "warehouse/common/catalog.h"
+
+#include "warehouse/common/values.h"
+
+enum { ID };
+enum { TABLE_CATALOG = 1, TABLE_SCHEMA, TABLE_NAME, TABLE_IS_VIEW, TABLE_COMMENT, TABLE_ROWS };
+enum { TABLE_IN_CURRENT_CATALOG = TABLE_ROWS + 1, TABLE_ON_SEARCH_PATH };
+enum { COLUMN_NAME = 1, COLUMN_TYPE, COLUMN_COMMENT, COLUMN_IN_PRIMARY_KEY };
+enum { KEY_NAME = 1, KEY_COLUMN, KEY_TARGET, KEY_TARGET_COLUMN };
+
+ResultSet *catalog_rows_new(void)
+{
+    return result_new("", (Caps){.max_rows = SIZE_MAX, .max_bytes = SIZE_MAX});
+}
+
+bool catalog_flag(const ResultSet *rows, size_t row, size_t column)
+{
+    const char *text = catalog_text(rows, row, column);
+    return g_str_equal(text, "true") || g_str_equal(text, "1");
+}
+
+void catalog_clear(Catalog *catalog)
+{
+    for (int part = 0; part < CATALOG_PARTS; part++)
+        result_free(catalog->parts[part]);
+}
+
+static const char *text_or_null(const ResultSet *rows, size_t row, size_t column)
+{
+    Cell cell = result_cell(rows, row, column);
+    return cell.kind == CELL_NULL ? NULL : cell.text;
+}
+
+static void add_tables(const ResultSet *rows, GHashTable *by_id, Schema *schema)
+{
+    for (size_t row = 0; rows && row < rows->row_count; row++) {
+        const char *count = text_or_null(rows, row, TABLE_ROWS);
+        SchemaTable table = {
+            .catalog = text_or_null(rows, row, TABLE_CATALOG),
+            .schema = catalog_text(rows, row, TABLE_SCHEMA),
+            .name = catalog_text(rows, row, TABLE_NAME),
+            .is_view = catalog_flag(rows, row, TABLE_IS_VIEW),
+            .comment = catalog_text(rows, row, TABLE_COMMENT),
+            .rows = count ? g_ascii_strtod(count, NULL) : ROWS_UNKNOWN,
+            .in_current_catalog = catalog_flag(rows, row, TABLE_IN_CURRENT_CATALOG),
+            .on_search_path = catalog_flag(rows, row, TABLE_ON_SEARCH_PATH),
+        };
+        g_hash_table_insert(by_id, (char *)catalog_text(rows, row, ID),
+                            schema_add_table(schema, table));
+    }
+}
+
+static void add_columns(const ResultSet *rows, GHashTable *by_id, Schema *schema)
+{
+    for (size_t row = 0; rows && row < rows->row_count; row++) {
+        SchemaTable *table = g_hash_table_lookup(by_id, catalog_text(rows, row, ID));
+        const char *type = catalog_text(rows, row, COLUMN_TYPE);
+        SchemaColumn column = {
+            .name = catalog_text(rows, row, COLUMN_NAME),
+            .type = type,
+            .kind = column_kind_of(type),
+            .comment = catalog_text(rows, row, COLUMN_COMMENT),
+            .primary_key = catalog_flag(rows, row, COLUMN_IN_PRIMARY_KEY),
+        };
+        if (table)
+            schema_add_column(schema, table, column);
+    }
+}
+
+static bool repeats(const ResultSet *rows, size_t row, size_t column)
+{
+    return row && g_str_equal(catalog_text(rows, row, column), catalog_text(rows, row - 1, column));
+}
+
+static void add_keys(const ResultSet *rows, GHashTable *by_id, Schema *schema)
+{
+    unsigned id = 0;
+    for (size_t row = 0; rows && row < rows->row_count; row++) {
+        id = repeats(rows, row, ID) ? id + !repeats(rows, row, KEY_NAME) : 0;
+        SchemaTable *table = g_hash_table_lookup(by_id, catalog_text(rows, row, ID));
+        ForeignKey key = {
+            .id = id,
+            .column = catalog_text(rows, row, KEY_COLUMN),
+            .target = g_hash_table_lookup(by_id, catalog_text(rows, row, KEY_TARGET)),
+            .target_column = catalog_text(rows, row, KEY_TARGET_COLUMN),
+        };
+        if (table && key.target)
+            schema_add_foreign_key(schema, table, key);
+    }
+}
+
+void catalog_fill_schema(const Catalog *catalog, Schema *schema)
+{
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    add_tables(catalog->parts[CATALOG_TABLES], by_id, schema);
+    add_columns(catalog->parts[CATALOG_COLUMNS], by_id, schema);
+    add_keys(catalog->parts[CATALOG_KEYS], by_id, schema);
+}
+
+void catalog_fill_role(const ResultSet *rows, char *remedy, Role *role)
+{
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    for (size_t row = 0; row < rows->row_count; row++)
+        if (text_or_null(rows, row, 1))
+            g_string_append_printf(evidence, "%s%s", evidence->len ? ", " : "",
+                                   catalog_text(rows, row, 1));
+    role->name = g_strdup(rows->row_count ? catalog_text(rows, 0, 0) : "");
+    role->can_write = evidence->len > 0;
+    if (role->can_write) {
+        role->evidence = g_strdup(evidence->str);
+        role->remedy = g_steal_pointer(&remedy);
+    }
+    g_free(remedy);
+}
+
+char *catalog_bind(const char *sql, const char *placeholder, const char *value, SqlDialect dialect)
+{
+    g_autoptr(GString) literal = g_string_new(NULL);
+    sql_append_string(literal, value, dialect);
+    GString *bound = g_string_new(sql);
+    g_string_replace(bound, placeholder, literal->str, 0);
+    return g_string_free(bound, false);
+}

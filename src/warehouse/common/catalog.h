@@ -1,0 +1,43 @@
+/* What drivers share when they read their engine's catalog. */
+#pragma once
+
+#include "warehouse/driver.h"
+
+/* An empty result with no caps, for the rows of a catalog query. The caller frees it. */
+ResultSet *catalog_rows_new(void);
+
+static inline const char *catalog_text(const ResultSet *rows, size_t row, size_t column)
+{
+    return result_cell(rows, row, column).text;
+}
+
+/* Whether the cell is true, or 1. */
+bool catalog_flag(const ResultSet *rows, size_t row, size_t column);
+
+/* The three queries that describe a database. An `id` is any text that tells tables apart. */
+typedef enum {
+    /* id, catalog, schema, name, is view, comment, rows, in current catalog, on search path */
+    CATALOG_TABLES,
+    /* id, name, type, comment, in primary key; each table's in order */
+    CATALOG_COLUMNS,
+    /* id, key's name, column, target's id, target's column; each key's together and in order */
+    CATALOG_KEYS,
+    CATALOG_PARTS,
+} CatalogPart;
+
+/* Declare one with g_auto(Catalog) and = {0}. A part that is NULL has no rows. */
+typedef struct {
+    ResultSet *parts[CATALOG_PARTS];
+} Catalog;
+
+void catalog_clear(Catalog *catalog);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Catalog, catalog_clear)
+
+/* Columns and keys of tables that are not listed are left out. */
+void catalog_fill_schema(const Catalog *catalog, Schema *schema);
+
+/* Fills `role` from rows of (its name, a way in which it can write or NULL). It takes `remedy`. */
+void catalog_fill_role(const ResultSet *rows, char *remedy, Role *role);
+
+/* `sql` with every `placeholder` replaced by `value` as a string literal. The caller frees it. */
+char *catalog_bind(const char *sql, const char *placeholder, const char *value, SqlDialect dialect);

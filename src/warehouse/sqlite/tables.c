@@ -1,0 +1,165 @@
+#include "warehouse/sqlite/tables.h"
+
+#include "warehouse/common/catalog.h"
+
+enum {
+    COUNTED_ROWS = 1000,   /* up to here, counting is as quick as estimating */
+    SMALLEST_ROW_BYTES = 6 /* a cell's pointer, lengths and rowid */
+};
+
+void sqlite_table_free(void *table)
+{
+    SqliteTable *known = table;
+    g_free(known->name);
+    if (known->columns)
+        g_hash_table_unref(known->columns);
+    sqlite_reading_free(known->reading);
+    g_free(known);
+}
+
+bool sqlite_find_table(Sqlite *sqlite, const char *name, SqliteTable **table, GError **error)
+{
+    g_autofree char *key = g_ascii_strdown(name, -1);
+    *table = g_hash_table_lookup(sqlite->tables, key);
+    if (*table)
+        return true;
+    g_autoptr(ResultSet) rows =
+        sqlite_select(sqlite,
+                      "SELECT name, type = 'view' FROM sqlite_master "
+                      "WHERE name = ?1 COLLATE NOCASE AND type IN ('table', 'view') LIMIT 1",
+                      name, error);
+    if (rows && rows->row_count) {
+        *table = g_new(SqliteTable, 1);
+        **table = (SqliteTable){.name = g_strdup(catalog_text(rows, 0, 0)),
+                                .is_view = catalog_flag(rows, 0, 1),
+                                .rows = ROWS_UNKNOWN};
+        g_hash_table_insert(sqlite->tables, g_steal_pointer(&key), *table);
+    }
+    return rows != NULL;
+}
+
+/* `sql` with the table's name for each @. The caller frees it. */
+static char *with_table(const char *sql, const char *name)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *c = sql; *c; c++)
+        if (*c == '@')
+            sql_append_quoted_name(text, name, SQL_SQLITE);
+        else
+            g_string_append_c(text, *c);
+    return g_string_free(text, false);
+}
+
+void sqlite_inspect_table(Sqlite *sqlite, SqliteTable *table)
+{
+    if (table->columns)
+        return;
+    const Libsqlite *lib = &sqlite->lib;
+    table->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    table->reading = sqlite_reading_new();
+    g_autofree char *sql = with_table("SELECT * FROM @", table->name);
+    sqlite3_stmt *statement = sqlite_compile(sqlite, sql, table->reading, NULL);
+    for (int i = 0; i < lib->sqlite3_column_count(statement); i++)
+        g_hash_table_add(table->columns,
+                         g_ascii_strdown(lib->sqlite3_column_name(statement, i), -1));
+    lib->sqlite3_finalize(statement);
+}
+
+static double select_number(Sqlite *sqlite, const char *sql, const char *table)
+{
+    g_autofree char *text = with_table(sql, table);
+    g_autoptr(ResultSet) rows = sqlite_select(sqlite, text, NULL, NULL);
+    return rows && rows->row_count ? g_ascii_strtod(catalog_text(rows, 0, 0), NULL) : ROWS_UNKNOWN;
+}
+
+/* SQLite keeps no count, but the span of the rowids is near it unless they are sparse. */
+static double estimate_rows(Sqlite *sqlite, const char *name)
+{
+    double span = select_number(
+        sqlite, "SELECT (SELECT max(_rowid_) FROM @) - (SELECT min(_rowid_) FROM @) + 1", name);
+    if (span > COUNTED_ROWS) {
+        double pages = select_number(sqlite, "PRAGMA page_count", name);
+        double page_bytes = select_number(sqlite, "PRAGMA page_size", name);
+        g_autofree char *sample =
+            g_strdup_printf("SELECT count(*) FROM (SELECT 1 FROM @ LIMIT %d)", COUNTED_ROWS);
+        if (span <= pages * page_bytes / SMALLEST_ROW_BYTES &&
+            select_number(sqlite, sample, name) == COUNTED_ROWS)
+            return span;
+    }
+    return select_number(sqlite, "SELECT count(*) FROM @", name);
+}
+
+static double stored_rows(Sqlite *sqlite, SqliteTable *table)
+{
+    if (table->rows == ROWS_UNKNOWN)
+        table->rows = estimate_rows(sqlite, table->name);
+    return MAX(table->rows, 1);
+}
+
+static double largest_of(Sqlite *sqlite, GHashTable *names)
+{
+    double largest = 1;
+    GHashTableIter iterator;
+    void *name = NULL;
+    g_hash_table_iter_init(&iterator, names);
+    while (g_hash_table_iter_next(&iterator, &name, NULL)) {
+        SqliteTable *table = NULL;
+        if (sqlite_find_table(sqlite, name, &table, NULL) && table && !table->is_view)
+            largest = MAX(largest, stored_rows(sqlite, table));
+    }
+    return largest;
+}
+
+double sqlite_table_rows(Sqlite *sqlite, SqliteTable *table)
+{
+    if (!table->is_view)
+        return stored_rows(sqlite, table);
+    sqlite_inspect_table(sqlite, table);
+    double read = largest_of(sqlite, table->reading->tables);
+    double counted = largest_of(sqlite, table->reading->counted);
+    return MAX(read, counted);
+}
+
+/* Shadow tables hold the insides of a full-text index. */
+static const char tables_sql[] =
+    "SELECT lower(name), NULL, schema, name, type = 'view', NULL, NULL, 1, 1 FROM "
+    "pragma_table_list "
+    "WHERE schema = 'main' AND type <> 'shadow' AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' "
+    "AND ncol > 0 AND (?1 IS NULL OR name = ?1) ORDER BY name";
+
+/* One broken view, or one virtual table whose module is missing, would fail a whole join. */
+static const char columns_sql[] =
+    "SELECT lower(t.name), c.name, c.type, NULL, c.pk > 0 "
+    "FROM (SELECT name FROM pragma_table_list WHERE schema = 'main' AND ncol > 0 "
+    "      AND (?1 IS NULL OR name = ?1) LIMIT -1) t, pragma_table_xinfo(t.name) c "
+    "WHERE c.hidden <> 1";
+
+/* A key may leave out its target's columns, and may spell them in any case. */
+static const char keys_sql[] =
+    "SELECT lower(t.name), k.id, k.\"from\", lower(k.\"table\"), c.name "
+    "FROM sqlite_master t CROSS JOIN pragma_foreign_key_list(t.name) k "
+    "CROSS JOIN pragma_table_info(k.\"table\") c "
+    "WHERE t.type = 'table' AND ?1 IS NULL "
+    "AND coalesce(c.name = k.\"to\" COLLATE NOCASE, c.pk = k.seq + 1) ORDER BY 1, 2, k.seq";
+
+bool sqlite_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
+                        GError **error)
+{
+    Sqlite *sqlite = connection;
+    if (!sqlite_begin(sqlite, job, error))
+        return false;
+    const char *const queries[CATALOG_PARTS] = {tables_sql, columns_sql, keys_sql};
+    g_auto(Catalog) catalog = {0};
+    for (int part = 0; part < CATALOG_PARTS; part++) {
+        catalog.parts[part] = sqlite_select(sqlite, queries[part], only ? only->name : NULL, error);
+        if (!catalog.parts[part])
+            return false;
+    }
+    catalog_fill_schema(&catalog, schema);
+    for (guint i = 0; i < schema->tables->len; i++) {
+        SchemaTable *table = schema->tables->pdata[i];
+        if (!table->is_view)
+            table->rows = estimate_rows(sqlite, table->name);
+    }
+    return job_may_continue(job, error);
+}

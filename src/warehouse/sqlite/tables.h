@@ -1,0 +1,26 @@
+/* What is known of the tables of a SQLite file. The connection owns it, until the file changes. */
+#pragma once
+
+#include "warehouse/sqlite/connection.h"
+
+typedef struct {
+    char *name; /* as it was created */
+    bool is_view;
+    double rows;            /* ROWS_UNKNOWN until asked for */
+    GHashTable *columns;    /* lower-case names; NULL until asked for */
+    SqliteReading *reading; /* of reading all of it; set with `columns` */
+} SqliteTable;
+
+void sqlite_table_free(void *table);
+
+/* Sets `table` to the table or view called `name`, or to NULL if there is none. */
+bool sqlite_find_table(Sqlite *sqlite, const char *name, SqliteTable **table, GError **error);
+
+/* Sets `columns` and `reading`. They stay empty for a view that does not compile. */
+void sqlite_inspect_table(Sqlite *sqlite, SqliteTable *table);
+
+/* An estimate; a view counts as the largest table that it reads. */
+double sqlite_table_rows(Sqlite *sqlite, SqliteTable *table);
+
+bool sqlite_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
+                        GError **error);
