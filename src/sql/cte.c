@@ -61,7 +61,7 @@ bool parser_find_cte(const Parser *parser, const SqlName *name, size_t *query)
         return false;
     const char *key = key_of(parser, sql_name_part(name, 0));
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(parser->cte_names, key));
-    while (place && cte_at(parser, place - 1)->visible_from > parser->at)
+    while (place && cte_at(parser, place - 1)->visible_from->offset > name->span.offset)
         place = cte_at(parser, place - 1)->hidden;
     if (!place || (is_recurring && cte_at(parser, place - 1)->query != SIZE_MAX))
         return false;

@@ -74,12 +74,13 @@ static void effects_of_explain(const Effects *effects, Range range)
         runs |= token_in(tokens, token, "analyze analyse") &&
                 !token_in(tokens, token + 1, "false off 0");
     /* ANALYZE t only gathers statistics, but stores them. */
-    bool gathers = inner == range.end && token_in(tokens, range.first, "analyze analyse");
+    bool gathers = token_in(tokens, range.first, "analyze analyse") &&
+                   (inner == range.end || range_find(range, KW_TABLE) < inner);
     if (gathers)
         effects_of_other_write(effects, range);
     else
         effects_of_inspection(effects, range);
-    if (runs && inner < range.end)
+    if (runs && !gathers && inner < range.end)
         effects_of_statement(effects, (Range){inner, range.end});
 }
 
@@ -184,7 +185,7 @@ static const Verb verbs[] = {
     {"commit rollback savepoint release start abort reset unset discard listen unlisten lock "
      "unlock "
      "fetch move close deallocate detach install cache uncache clear add waitfor raiserror throw "
-     "save revert goto break continue leave iterate exit raise signal null xa force let",
+     "save revert goto break continue leave iterate exit raise signal resignal null xa force let",
      effects_of_session},
     {"begin end declare if else elseif elsif while for foreach loop repeat until case when "
      "exception return open perform",
@@ -212,7 +213,8 @@ static bool starts_write(const Tokens *tokens, Cursor word)
     if (word->keyword == KW_REPLACE)
         return next->keyword == KW_INTO;
     if (!token_is_write_word(word) || word[-1].keyword == KW_AS || word[-1].keyword == KW_FOR ||
-        token_is(tokens, word - 1, "key"))
+        token_is(tokens, word - 1, "key") ||
+        (word->keyword == KW_DROP && token_is(tokens, word - 1, "|>") && next->keyword != KW_TABLE))
         return false;
     if (token_is_reserved(next))
         return next->keyword == KW_INTO || next->keyword == KW_TABLE ||
@@ -307,7 +309,7 @@ void effects_of_statement(const Effects *effects, Range range)
             effects_of_query_clauses(effects, range);
     } else if (verb) {
         verb->read(effects, range);
-    } else if (effects->depth > 0 || token_is(tokens, first + 1, ":")) {
+    } else if (effects->depth > 0 || token_in(tokens, first + 1, ": :=")) {
         /* An assignment, a declaration or a label. */
         effects_of_control(effects, range);
     } else {

@@ -5,8 +5,9 @@ static bool is_join_modifier(const Parser *parser, Cursor token)
 {
     if (token->keyword > KW_RESERVED_END && token->keyword < KW_JOIN_END)
         return true;
-    return token > parser->at && token[1].keyword == KW_JOIN &&
-           token_in(parser->tokens, token, "hash loop merge remote directed");
+    return token[1].keyword == KW_JOIN && token->kind == TOKEN_WORD &&
+           ((token > parser->at && token_in(parser->tokens, token, "hash loop merge remote")) ||
+            token_is(parser->tokens, token, "directed"));
 }
 
 /* The token after the join's words, or NULL if no join starts here. */
@@ -113,15 +114,21 @@ void parser_read_sample(Parser *parser)
         parser_read_group(parser);
 }
 
-/* FOR SYSTEM_TIME AS OF x, and Spark's VERSION AS OF x. */
+/* FOR SYSTEM_TIME AS OF x, its ranges, and Spark's VERSION AS OF x. */
 static bool read_point_in_time(Parser *parser)
 {
     Cursor word = parser->at + parser_at(parser, KW_FOR);
-    if (word[1].keyword != KW_AS || !token_is(parser->tokens, word + 2, "of") ||
-        !token_in(parser->tokens, word, "system_time system_version timestamp version"))
+    if (word[1].keyword == KW_AS && token_is(parser->tokens, word + 2, "of") &&
+        token_in(parser->tokens, word, "system_time system_version timestamp version")) {
+        parser->at = word + 3;
+    } else if (!parser_take_phrase(parser, "for system_time between") &&
+               !parser_take_phrase(parser, "for system_time contained in") &&
+               !parser_take_phrase(parser, "for system_time from")) {
         return parser_take_phrase(parser, "for system_time all");
-    parser->at = word + 3;
-    parser_read_expression(parser);
+    }
+    do
+        parser_read_expression(parser);
+    while (parser_take_word(parser, "to"));
     return true;
 }
 
@@ -239,8 +246,7 @@ static void read_inline_values(Parser *parser)
 {
     parser_read_expression(parser);
     while (parser->at->kind == TOKEN_COMMA && !token_is_name(parser->at + 1) &&
-           !tokens_group_is_query(parser->tokens, parser->at + 1) &&
-           parser->dialect != SQL_DUCKDB) {
+           !tokens_group_is_query(parser->tokens, parser->at + 1)) {
         parser->at++;
         parser_read_expression(parser);
     }

@@ -90,25 +90,31 @@ static void skip_name_characters(SqlLexer *lexer)
     } while ((step = name_character(lexer)));
 }
 
-/* SQL Server's tools end a batch at a line that holds only GO. */
-static bool is_batch_separator(const SqlLexer *lexer, size_t start)
+/* SQL Server's tools end a batch at a line that holds only GO and a count. */
+static bool take_batch_separator(SqlLexer *lexer, size_t start)
 {
     if (lexer->offset - start != 2 || g_ascii_strncasecmp(lexer->text + start, "go", 2) != 0)
         return false;
     while (start > 0 && (lexer->text[start - 1] == ' ' || lexer->text[start - 1] == '\t'))
         start--;
     size_t ahead = 0;
-    while (class_at(lexer, ahead) == BYTE_SPACE && lexer_peek(lexer, ahead) != '\n')
+    while ((class_at(lexer, ahead) == BYTE_SPACE && lexer_peek(lexer, ahead) != '\n') ||
+           class_at(lexer, ahead) == BYTE_DIGIT)
         ahead++;
-    return (start == 0 || lexer->text[start - 1] == '\n') &&
-           (lexer_peek(lexer, ahead) == '\n' || lexer->offset + ahead == lexer->length);
+    guchar next = lexer_peek(lexer, ahead);
+    bool ends_line = next == '\n' || next == '\0' || next == ';' ||
+                     (next == '-' && lexer_peek(lexer, ahead + 1) == '-');
+    if (!ends_line || (start > 0 && lexer->text[start - 1] != '\n'))
+        return false;
+    lexer->offset += ahead;
+    return true;
 }
 
 static SqlTokenKind scan_word(SqlLexer *lexer)
 {
     size_t start = lexer->offset;
     skip_name_characters(lexer);
-    if (lexer->dialect == SQL_TSQL && is_batch_separator(lexer, start))
+    if (lexer->dialect == SQL_TSQL && take_batch_separator(lexer, start))
         return TOKEN_SEMICOLON;
     /* The slashes of PUT file:///data start no comment. */
     if (lexer->dialect == SQL_SNOWFLAKE && lexer_peek(lexer, 2) == '/' &&
@@ -148,8 +154,10 @@ static SqlTokenKind scan_number(SqlLexer *lexer)
 {
     size_t start = lexer->offset;
     guchar base = lexer_peek(lexer, 0) == '0' ? lexer_peek(lexer, 1) | 0x20 : 0;
-    if ((base == 'x' || base == 'b' || base == 'o') && g_ascii_isxdigit(lexer_peek(lexer, 2))) {
-        for (lexer->offset += 2; g_ascii_isxdigit(lexer_peek(lexer, 0));)
+    if ((base == 'x' || base == 'b' || base == 'o') &&
+        (g_ascii_isxdigit(lexer_peek(lexer, 2)) || lexer->dialect == SQL_TSQL)) {
+        for (lexer->offset += 2; g_ascii_isxdigit(lexer_peek(lexer, 0)) ||
+                                 (lexer_peek(lexer, 0) == '_' && lexer->dialect == SQL_POSTGRES);)
             lexer->offset++;
     } else {
         skip_decimal(lexer);
@@ -204,7 +212,11 @@ static SqlTokenKind scan_parameter(SqlLexer *lexer)
         return TOKEN_PARAMETER;
     }
     skip_name_characters(lexer);
-    while (lexer->dialect == SQL_MYSQL && lexer_peek(lexer, 0) == '.') {
+    /* The rest of MySQL's @a.b, or of Snowflake's @stage/path. */
+    const char *joiners = lexer->dialect == SQL_MYSQL                       ? "."
+                          : lexer->dialect == SQL_SNOWFLAKE && sigil == '@' ? "./*-=~%"
+                                                                            : "";
+    while (lexer_peek(lexer, 0) && strchr(joiners, lexer_peek(lexer, 0))) {
         lexer->offset++;
         skip_name_characters(lexer);
     }

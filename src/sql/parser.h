@@ -102,10 +102,13 @@ void parser_read_sample(Parser *parser);
 
 /* expression.c */
 void parser_read_expression(Parser *parser);
+
+/* groups.c */
+/* A column, a field or a call, from its first part on. */
+void parser_read_reference(Parser *parser);
+void parser_read_star_modifiers(Parser *parser);
 /* Any bracket that is not a join: a subquery, arguments, a list, a window, a subscript. */
 void parser_read_group(Parser *parser);
-/* The same up to `end`, with no bracket round it. */
-void parser_read_items(Parser *parser, Cursor end);
 
 /* types.c */
 void parser_read_type(Parser *parser);

@@ -148,12 +148,7 @@ static void read_group_by(Parser *parser)
 static void read_limit(Parser *parser, SqlBlock *block)
 {
     Cursor count = parser->at;
-    /* In DuckDB's LIMIT 10% the sign is no operator. */
-    if (count->kind == TOKEN_NUMBER && token_is(parser->tokens, count + 1, "%") &&
-        count[2].kind != TOKEN_NUMBER) {
-        parser->at += 2;
-        return;
-    }
+
     if (!parser_take(parser, KW_ALL))
         read_list(parser, parser_read_expression);
     if (count->kind == TOKEN_NUMBER && parser->at == count + 1) {
@@ -270,6 +265,8 @@ static void read_pipe_step(Parser *parser, SqlBlock *block)
     } else if (parser_take_any(parser, "aggregate extend set drop rename")) {
         if (!at_list_end(parser))
             read_list(parser, read_select_item);
+    } else if (parser_take(parser, KW_PIVOT) || parser_take(parser, KW_UNPIVOT)) {
+        parser_read_group(parser);
     } else if (parser_take(parser, KW_AS)) {
         parser_expect_label(parser);
     } else {
@@ -332,8 +329,14 @@ static void read_term(Parser *parser, size_t query)
 
 static bool take_set_operator(Parser *parser)
 {
-    if (!parser_take_if(parser, is_set_operator(parser)))
+    /* BigQuery's FULL OUTER UNION ALL BY NAME */
+    Cursor start = parser->at;
+    while (parser->dialect == SQL_BIGQUERY && parser_take_any(parser, "inner left full outer"))
+        continue;
+    if (!parser_take_if(parser, is_set_operator(parser))) {
+        parser->at = start;
         return false;
+    }
     parser_take_if(parser, parser_at(parser, KW_ALL) || parser_at(parser, KW_DISTINCT));
     if (!parser_take_phrase(parser, "by name"))
         parser_take_word(parser, "corresponding");

@@ -1,22 +1,15 @@
 /* Finds where a statement ends, and loads its tokens. */
 #include "sql/reader.h"
 #include "sql/tokens.h"
+#include "sql/tsql.h"
 
 typedef struct {
     uint32_t open[SQL_MAX_DEPTH]; /* indexes of the brackets not yet closed */
     size_t depth;
     size_t cases;  /* CASE … END */
     size_t blocks; /* BEGIN … END in a routine's body */
-    SqlKeyword verb;
-    bool has_source; /* an INSERT has its rows, an UPDATE its SET, an ALTER its action */
+    TsqlProgress tsql;
 } Progress;
-
-/* All reserved, so none can be a name. */
-static const char tsql_statement_words[] =
-    "select insert update delete merge create alter drop truncate exec execute declare set use "
-    "grant deny revoke begin end if else while print raiserror waitfor commit rollback save dbcc "
-    "backup restore kill shutdown reconfigure checkpoint bulk open close fetch deallocate return "
-    "goto break continue revert setuser readtext writetext updatetext";
 
 static Cursor last_token(const Tokens *tokens)
 {
@@ -38,62 +31,6 @@ static void note_problem(Tokens *tokens, const char *problem, Cursor token)
         tokens->problem = problem;
         tokens->problem_span = token_span(token);
     }
-}
-
-/* Whether a word that can start a T-SQL statement is a clause of the one being read. */
-static bool tsql_word_continues(const Tokens *tokens, Progress *progress, Cursor word)
-{
-    Cursor previous = last_token(tokens);
-    SqlKeyword verb = progress->verb;
-    bool lists_privileges = token_in(tokens, &tokens->items[1], "grant deny revoke");
-    if (previous->kind == TOKEN_DOT || previous->kind == TOKEN_COMMA || progress->cases > 0 ||
-        token_in(tokens, previous,
-                 "union all except intersect as for then grant deny revoke with") ||
-        (previous->keyword == KW_ON && (word->keyword == KW_UPDATE || word->keyword == KW_DELETE) &&
-         verb != KW_SET))
-        return word->keyword != KW_DROP || verb == KW_ALTER || previous->keyword == KW_AS;
-    switch (word->keyword) {
-    case KW_FETCH:
-        return token_in(tokens, previous, "row rows");
-    case KW_SET:
-        return verb == KW_MERGE || (verb == KW_UPDATE && !progress->has_source) ||
-               token_in(tokens, previous, "delete update") ||
-               (verb == KW_ALTER && !progress->has_source);
-    case KW_MERGE:
-        if (token_in(tokens, previous, "inner left right full outer"))
-            return true;
-        break;
-    case KW_INSERT:
-        if (token_is(tokens, previous, "bulk"))
-            return true;
-        break;
-    default:
-        break;
-    }
-    if (token_is(tokens, word, "if"))
-        return (verb == KW_DROP && tokens->count == 3) ||
-               token_in(tokens, previous, "column constraint");
-    if (verb == KW_ALTER)
-        return (!progress->has_source && (word->keyword == KW_DROP || word->keyword == KW_ALTER));
-    if (verb == KW_INSERT)
-        return !progress->has_source && token_in(tokens, word, "select exec execute");
-    return verb == KW_WITH || previous->keyword == KW_OR ||
-           (lists_privileges && previous->keyword == KW_CREATE);
-}
-
-/* T-SQL needs no semicolon between statements. */
-static bool starts_tsql_statement(const Tokens *tokens, Progress *progress, Cursor word)
-{
-    if (word->kind != TOKEN_WORD || progress->depth > 0 || tokens->defines_routine)
-        return false;
-    bool is_statement_word = token_in(tokens, word, tsql_statement_words);
-    if (tokens->count > 1 && is_statement_word && !tsql_word_continues(tokens, progress, word))
-        return true;
-    if (tokens->count == 1 || (progress->verb == KW_WITH && is_statement_word))
-        progress->verb = word->keyword;
-    else if (is_statement_word || token_in(tokens, word, "values add"))
-        progress->has_source = true;
-    return false;
 }
 
 /* CREATE [OR REPLACE] [DEFINER = user@host] [TEMP] PROCEDURE, within the first few tokens. */
@@ -167,7 +104,7 @@ static bool ends_statement(const Tokens *tokens, const Progress *progress, Curso
         return token->kind == TOKEN_END;
     /* A T-SQL routine is the rest of its batch. */
     if (tokens->defines_routine && tokens->lexer.dialect == SQL_TSQL)
-        return token_is(tokens, token, "go");
+        return token_first_byte(tokens, token) != ';';
     return progress->blocks == 0;
 }
 
@@ -184,7 +121,10 @@ static void load_tokens(Tokens *tokens, Progress *progress)
                 return;
             continue;
         }
-        if (lexer->dialect == SQL_TSQL && starts_tsql_statement(tokens, progress, &token)) {
+        bool at_top = progress->depth == 0 && !tokens->defines_routine;
+        bool in_case = progress->cases > 0 && (token.keyword == KW_END || token.keyword == KW_ELSE);
+        if (lexer->dialect == SQL_TSQL && at_top && !in_case &&
+            tsql_starts_statement(tokens, &progress->tsql, &token)) {
             lexer->offset = token.offset;
             return;
         }
@@ -208,8 +148,7 @@ bool tokens_load_statement(Tokens *tokens)
 
     Progress progress;
     progress.depth = progress.cases = progress.blocks = 0;
-    progress.verb = KW_NONE;
-    progress.has_source = false;
+    progress.tsql = (TsqlProgress){0};
     load_tokens(tokens, &progress);
 
     size_t count = tokens->count;

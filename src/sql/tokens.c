@@ -90,7 +90,7 @@ static void add_part(SqlName *name, const char *part, bool quoted)
 /* SQLite takes a string wherever it needs a name. */
 static bool is_name_part(const Tokens *tokens, Cursor token)
 {
-    return token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED ||
+    return token_is_name_part(token) ||
            (token->kind == TOKEN_STRING && tokens->lexer.dialect == SQL_SQLITE);
 }
 

@@ -84,6 +84,12 @@ static inline bool token_is_name(Cursor token)
     return token->kind == TOKEN_QUOTED || (token->kind == TOKEN_WORD && !token_is_reserved(token));
 }
 
+/* After a dot even a reserved word is a name. */
+static inline bool token_is_name_part(Cursor token)
+{
+    return token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED;
+}
+
 static inline Span token_span(Cursor token)
 {
     return (Span){token->offset, token->length};

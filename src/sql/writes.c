@@ -227,14 +227,14 @@ void effects_of_create(const Effects *effects, Range range)
 /* Dropping a constraint, a default or an index loses no data. */
 static bool drops_data(const Tokens *tokens, Cursor action)
 {
-    static const char without_data[] =
-        "constraint default not identity expression index key primary foreign check unique "
-        "clustering search row all masking projection aggregation statistics period system feature "
-        "tag trigger";
+    static const char before_a_name[] =
+        "constraint not index key primary foreign check unique clustering search row all "
+        "masking projection aggregation statistics period system feature tag trigger";
+    /* DROP key with nothing after it drops the column of that name. */
+    bool is_last = action[2].kind == TOKEN_COMMA || action[2].kind == TOKEN_END;
     if (action->keyword == KW_DROP)
-        return !token_in(tokens, action + 1, without_data) || action[2].kind == TOKEN_COMMA ||
-               (action[2].kind == TOKEN_END &&
-                !token_in(tokens, action + 1, "default identity expression statistics"));
+        return !token_in(tokens, action + 1, "default identity expression") &&
+               (is_last || !token_in(tokens, action + 1, before_a_name));
     return token_in(tokens, action, "truncate clear discard") &&
            token_in(tokens, action + 1, "partition subpartition column tablespace");
 }
