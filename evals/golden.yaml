@@ -1,5 +1,6 @@
 # Questions about the demo warehouse, with model-labelled answers. docs/evals.md gives the format.
 version: 1
+database: demo
 cases:
   - question: Which product categories bring in the most revenue?
     sql: |

@@ -24,8 +24,9 @@ static void append_columns(GString *out, const ResultSet *result)
     }
 }
 
-static void append_rows(GString *out, const ResultSet *result)
+void render_json_rows(GString *out, const ResultSet *result)
 {
+    g_string_append_c(out, '[');
     for (size_t row = 0; row < result->row_count; row++) {
         if (row > 0)
             g_string_append_c(out, ',');
@@ -37,6 +38,7 @@ static void append_rows(GString *out, const ResultSet *result)
         }
         g_string_append_c(out, ']');
     }
+    g_string_append_c(out, ']');
 }
 
 void render_json_members(GString *out, const ResultSet *result)
@@ -45,9 +47,9 @@ void render_json_members(GString *out, const ResultSet *result)
     json_append_text(out, result->sql, -1);
     g_string_append(out, ",\"columns\":[");
     append_columns(out, result);
-    g_string_append(out, "],\"rows\":[");
-    append_rows(out, result);
-    g_string_append(out, result->truncated ? "],\"truncated\":true" : "],\"truncated\":false");
+    g_string_append(out, "],\"rows\":");
+    render_json_rows(out, result);
+    g_string_append(out, result->truncated ? ",\"truncated\":true" : ",\"truncated\":false");
 }
 
 void render_json(GString *out, const ResultSet *result)

@@ -18,6 +18,9 @@ void render_json_members(GString *out, const ResultSet *result);
 /* Those members as an object on a line of its own. */
 void render_json(GString *out, const ResultSet *result);
 
+/* Only the rows, as an array of arrays. */
+void render_json_rows(GString *out, const ResultSet *result);
+
 /* One cell as a JSON value. Numbers keep every digit; NaN and infinities are strings. */
 void render_json_cell(GString *out, Cell cell);
 

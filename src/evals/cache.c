@@ -1,0 +1,86 @@
+#include "evals/cache.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+
+#include <string.h>
+
+enum { ENTRY_VERSION = 1 };
+
+typedef struct {
+    Model *model;
+    char *folder;
+    CacheMode mode;
+} Cache;
+
+/* Only this digest of the prompt is stored. */
+static char *path_for(const Cache *cache, const Prompt *prompt)
+{
+    g_autofree char *text = prompt_to_text(prompt);
+    g_autofree char *key = g_strconcat(model_name(cache->model), "\n", text, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    return g_strdup_printf("%s/%s.json", cache->folder, digest);
+}
+
+/* A damaged entry is no entry. */
+static bool load(const char *path, Reply *reply)
+{
+    g_autoptr(json_t) entry = json_load_file(path, 0, NULL);
+    const char *text = NULL;
+    json_int_t input = 0;
+    json_int_t output = 0;
+    int version = 0;
+    int cut = 0;
+    if (json_unpack(entry, "{si ss sI sI sb}", "version", &version, "text", &text, "input_tokens",
+                    &input, "output_tokens", &output, "cut", &cut) != 0 ||
+        version != ENTRY_VERSION)
+        return false;
+    *reply = (Reply){g_strdup(text), {(size_t)input, (size_t)output}, cut};
+    return true;
+}
+
+static bool store(const char *path, const Reply *reply, GError **error)
+{
+    g_autoptr(json_t) entry =
+        json_pack("{si ss sI sI sb}", "version", ENTRY_VERSION, "text", reply->text, "input_tokens",
+                  (json_int_t)reply->tokens.input, "output_tokens",
+                  (json_int_t)reply->tokens.output, "cut", reply->cut);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append(text, entry);
+    return g_file_set_contents_full(path, text->str, (gssize)text->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}
+
+static bool complete(void *data, const Prompt *prompt, const Cancel *cancel, Reply *reply,
+                     GError **error)
+{
+    const Cache *cache = data;
+    g_autofree char *path = path_for(cache, prompt);
+    if (cache->mode != CACHE_RECORD && load(path, reply))
+        return true;
+    if (cache->mode == CACHE_OFFLINE)
+        return fail(error, ERROR_FAILED, "%s holds no reply of %s to this prompt", cache->folder,
+                    model_name(cache->model));
+    return model_complete(cache->model, prompt, cancel, reply, error) && store(path, reply, error);
+}
+
+static void cache_free(void *data)
+{
+    Cache *cache = data;
+    g_free(cache->folder);
+    g_free(cache);
+}
+
+Model *cache_wrap_model(Model *model, const char *folder, CacheMode mode, GError **error)
+{
+    Cache cache = {model,
+                   folder ? g_strdup(folder)
+                          : g_build_filename(g_get_user_cache_dir(), "sluice", "replies", NULL),
+                   mode};
+    if (mode != CACHE_OFFLINE && !files_make_private_folder(cache.folder, error)) {
+        g_free(cache.folder);
+        return NULL;
+    }
+    return model_new(model_name(model), complete, g_memdup2(&cache, sizeof cache), cache_free);
+}
