@@ -19,5 +19,6 @@ CommitHookState commit_hook_state(const char *folder, char **path);
 bool commit_hook_install(const char *folder, const char *program, GError **error);
 bool commit_hook_remove(const char *folder, GError **error);
 
-/* Runs the installed hook on a made-up key in a scratch index. Fails unless the key is blocked. */
+/* Runs the hook's own lines on a made-up key in a scratch repository, and fails unless they block
+ * it. Where a hook manager starts the scan, it runs the `sluice` on PATH in their place. */
 bool commit_hook_prove(const char *folder, GError **error);

@@ -1,12 +1,19 @@
 #include "secrets/secrets.h"
 
-#include <glib.h>
 #include <string.h>
 
 char *secrets_mask(const char *text)
 {
-    if (!strstr(text, "://"))
-        return g_strdup(text);
-    g_autoptr(GRegex) url = g_regex_new("://[^\\s/:@]*:\\K[^\\s/]+(?=@)", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(url, text, -1, 0, SECRET_MASK, 0, NULL);
+    Document document = {.path = "", .text = text, .length = strlen(text)};
+    g_autoptr(SecretMatcher) matcher = secret_matcher_new(SECRETS_TO_MASK);
+    g_autoptr(GArray) secrets = secrets_find(matcher, &document);
+    GString *masked = g_string_sized_new(document.length);
+    size_t copied = 0;
+    for (guint i = 0; i < secrets->len; i++) {
+        Span span = g_array_index(secrets, Secret, i).span;
+        g_string_append_len(masked, text + copied, (gssize)(span.offset - copied));
+        g_string_append(masked, SECRET_MASK);
+        copied = span.offset + span.length;
+    }
+    return g_string_free(g_string_append(masked, text + copied), FALSE);
 }

@@ -1,0 +1,124 @@
+#include "secrets/confirm.h"
+
+#include <string.h>
+
+enum { CHECKED_LENGTH = 30, CHECKSUM_LENGTH = 6, LONGEST_HOST = 253, PGPASS_COLONS = 4 };
+
+static const char *text_of(const Candidate *candidate)
+{
+    return candidate->document->text + candidate->secret.offset;
+}
+
+static guint32 crc32_of(const char *data, size_t length)
+{
+    guint32 crc = ~0U;
+    for (size_t i = 0; i < length; i++) {
+        crc ^= (guchar)data[i];
+        for (int bit = 0; bit < 8; bit++)
+            crc = (crc >> 1) ^ (crc & 1 ? 0xEDB88320U : 0);
+    }
+    return ~crc;
+}
+
+bool confirm_checksum(const Candidate *candidate)
+{
+    static const char base62[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    const char *checksum = text_of(candidate) + candidate->secret.length - CHECKSUM_LENGTH;
+    guint32 crc = crc32_of(checksum - CHECKED_LENGTH, CHECKED_LENGTH);
+    for (int i = CHECKSUM_LENGTH - 1; i >= 0; i--, crc /= 62) {
+        if (checksum[i] != base62[crc % 62])
+            return false;
+    }
+    return true;
+}
+
+/* Either alphabet, with or without padding. */
+static char *decode_base64(const char *text, size_t length)
+{
+    g_autofree char *padded =
+        g_strdup_printf("%.*s%.*s", (int)length, text, (int)(-length % 4), "===");
+    gsize size;
+    g_autofree guchar *bytes =
+        g_base64_decode(g_strdelimit(g_strdelimit(padded, "-", '+'), "_", '/'), &size);
+    return g_strndup(size ? (char *)bytes : "", size);
+}
+
+/* Manuals sign their samples with keys that everybody knows. */
+static bool has_sample_signature(const char *token, const char *signature)
+{
+    static const char keys[][40] = {"secret", "your-256-bit-secret", "your-secret-key",
+                                    "a-string-secret-at-least-256-bits-long"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        g_autoptr(GHmac) hmac =
+            g_hmac_new(G_CHECKSUM_SHA256, (const guchar *)keys[i], strlen(keys[i]));
+        g_hmac_update(hmac, (const guchar *)token, signature - 1 - token);
+        guint8 digest[32];
+        g_hmac_get_digest(hmac, digest, &(gsize){sizeof digest});
+        g_autofree char *expected = g_base64_encode(digest, sizeof digest);
+        g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_');
+        if (g_str_has_prefix(expected, signature))
+            return true;
+    }
+    return false;
+}
+
+bool confirm_jwt(const Candidate *candidate)
+{
+    g_autofree char *token = g_strndup(text_of(candidate), candidate->secret.length);
+    const char *payload = strchr(token, '.') + 1;
+    const char *signature = strrchr(token, '.') + 1;
+    g_autofree char *claims = decode_base64(payload, strcspn(payload, "."));
+    bool sample = strstr(claims, "\"1234567890\"") && strstr(claims, "John Doe");
+    bool from_rfc = strstr(claims, "example.com/is_root");
+    bool published = strstr(claims, "supabase-demo") ||
+                     (strstr(claims, "\"role\"") && strstr(claims, "\"anon\""));
+    return !sample && !from_rfc && !published && !has_sample_signature(token, signature) &&
+           !value_is_example(signature, strlen(signature));
+}
+
+static bool is_made_up_host(const char *text, size_t length)
+{
+    size_t size = 0;
+    while (size < MIN(length, LONGEST_HOST) &&
+           (g_ascii_isalnum(text[size]) || text[size] == '.' || text[size] == '-'))
+        size++;
+    g_autofree char *host = g_ascii_strdown(text, (gssize)size);
+    return !strchr(host, '.') || strstr(host, "example") || strstr(host, "host.") ||
+           g_str_has_prefix(host, "127.") || g_str_has_suffix(host, ".test");
+}
+
+bool confirm_url_password(const Candidate *candidate)
+{
+    const char *password = text_of(candidate);
+    size_t length = candidate->secret.length;
+    size_t end = candidate->secret.offset + length;
+    g_autofree char *decoded = g_uri_unescape_segment(password, password + length, NULL);
+    Grade grade = decoded ? value_grade(decoded, strlen(decoded)) : candidate->grade;
+    if (grade != GRADE_WEAK)
+        return grade > GRADE_WEAK;
+    bool repeats_user =
+        candidate->secret.offset > length && memcmp(password - length - 1, password, length) == 0;
+    size_t guest = strlen("anonymous:");
+    bool is_guest =
+        candidate->secret.offset >= guest && memcmp(password - guest, "anonymous:", guest) == 0;
+    return !repeats_user && !is_guest &&
+           !is_made_up_host(password + length + 1, candidate->document->length - end - 1);
+}
+
+bool confirm_pgpass_line(const Candidate *candidate)
+{
+    const char *text = candidate->document->text;
+    size_t start = candidate->secret.offset;
+    size_t colons = 0;
+    while (start > 0 && candidate->secret.offset - start < 2 * LONGEST_HOST &&
+           (g_ascii_isalnum(text[start - 1]) || strchr("_*.-@:", text[start - 1])))
+        colons += text[--start] == ':';
+    return colons == PGPASS_COLONS && text[start] != ':' && memcmp(text + start, "arn:", 4) != 0;
+}
+
+bool confirm_basic_auth(const Candidate *candidate)
+{
+    g_autofree char *pair = decode_base64(text_of(candidate), candidate->secret.length);
+    const char *colon = strchr(pair, ':');
+    return colon && g_str_is_ascii(pair) && value_grade(colon + 1, strlen(colon + 1)) >= GRADE_FAIR;
+}

@@ -1,0 +1,19 @@
+/* Checks on a rule's candidate that a pattern cannot make. Each says whether it is a secret. */
+#pragma once
+
+#include "secrets/rule.h"
+
+/* GitHub's and npm's tokens end in the CRC-32 of the 30 characters before it, in base 62. */
+bool confirm_checksum(const Candidate *candidate);
+
+/* Not a manual's sample, nor a key that is meant to be published. */
+bool confirm_jwt(const Candidate *candidate);
+
+/* Not the user's name again, and the stronger the less real the host looks. */
+bool confirm_url_password(const Candidate *candidate);
+
+/* The line has five fields and no more, unlike the name of an AWS resource. */
+bool confirm_pgpass_line(const Candidate *candidate);
+
+/* The base64 of user:password, with a password that is no placeholder. */
+bool confirm_basic_auth(const Candidate *candidate);

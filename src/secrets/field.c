@@ -1,0 +1,108 @@
+#include "secrets/field.h"
+
+#include <string.h>
+
+#define QUOTE "\\\\{0,3}[\"'`]"
+#define BLANK "[ \\t]{0,60}+"
+#define SPACE "(?:\\s|\\\\n){0,80}+"
+
+enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
+
+/* What may follow a field's name. A quoted value holds spaces only between plain words, so that a
+ * mask can never hide a command from the person who approves it. */
+static const char assignment[] =
+    "(?x) (?: \\d{1,2} | _(?:prod|production|staging|dev|wo) )? (?!\\w)"
+    "(?:"
+    /* name = v, "name": v, env["name"] = v, name: str = v, ${name:-v}, name: >- v */
+    "   (?:" QUOTE "\\]?)?" BLANK
+    "(?: :[ ]?(?:str|string)[ ]?= | :[-=] | => | [?]?=(?!=) | :(?!:) )"
+    "   (?:" BLANK "[>|]-?\\r?\\n" SPACE "|" BLANK "\\(?\\r?\\n" SPACE
+    "(?=[\"'][^\\n:]*+\\n)|" BLANK ")"
+    /* name: NAME, then value: v, in YAML, JSON and XML */
+    " | (?:" QUOTE ",?)?" SPACE "(?:" QUOTE ")? value (?:" QUOTE ")?" BLANK "[:=]" BLANK
+    " | </name>" SPACE "<value> | >(?=[^<\\s]{1,128}</)"
+    /* Terraform's variable "name" { default = v } */
+    " | \"[ ]\\{ [^{}]{0,300}? \\bdefault" BLANK "=" BLANK
+    /* option("name", "v"), Name("v"), and SQL's NAME 'v' */
+    " |" QUOTE "," SPACE "(?=" QUOTE "[^\\s\"']{1,128}" QUOTE SPACE "\\))"
+    " | (?: (?<=fernet|password)\\( | \\s{1,40}+ ) (?=[bne]?" QUOTE ")"
+    /* --name v */
+    " | (?<=--password) [ ] (?!-)"
+    ")"
+    "(?: [bnre]? \\\\{0,3} ([\"'`])"
+    "    ( (?: [^\\s\\0\"'`\\\\]{1,2000}+ | (?!\\1)[\"'`] | \\\\(?![\"'\\\\]) ){1,8}+"
+    "    | [\\w!.-][\\w !.-]{0,128}+ ) \\\\{0,3} \\1"
+    "  | ( \\{[^\\s{}\"']{1,128}+\\}(?=[;\"'\\s]|$)"
+    "    | (?: [^\\s\\0\"'`\\\\;&,<]{1,2000}+ | [;&,](?![\\w ]{1,30}=|[\\s\"'\\\\]|$) | <(?!/) "
+    "){1,8}+ )"
+    ")";
+
+/* Files in which a value needs no quotes. */
+static const char settings_file[] =
+    "(?:^|/)(?:\\.env|dockerfile|credentials$)|\\.(?:env|ini|cfg|cnf|conf|properties|ya?ml|xml)"
+    "(?:\\.\\w+)?$";
+
+/* An attribute, a call or a subscript. */
+static const char expression[] = "[(!*&]*[A-Za-z_$][\\w$]*(?:(?:\\.|->|::)[A-Za-z_][\\w$]*)*(?:[("
+                                 "\\[].*|(?:\\.|->|::)[A-Za-z_]\\w*[)}\\]]*)";
+
+/* What follows an unquoted value, when it is not the first word of a sentence or of code. */
+static const char line_end[] = "[ \\t]*+(?:[\\r\\n#,}\"'<]|\\\\n|$)";
+
+static size_t name_start(const Document *document, Span word)
+{
+    size_t start = word.offset;
+    while (start > 0 && word.offset - start < LONGEST_NAME &&
+           (g_ascii_isalnum(document->text[start - 1]) || document->text[start - 1] == '_'))
+        start--;
+    return start;
+}
+
+/* NAME=value and host=h password=p, but not a keyword argument. */
+static bool is_setting(const Document *document, Span word, Span value)
+{
+    const char *text = document->text;
+    size_t name = name_start(document, word);
+    if (name >= 2 && text[name - 1] == '-' && text[name - 2] == '-')
+        return true;
+    if (text[value.offset - 1] != '=' || g_ascii_isspace(text[value.offset - 2]))
+        return false;
+    size_t end = value.offset + value.length;
+    if (text[end - 1] == ')' || (end < document->length && text[end] == ','))
+        return false;
+    if (name < 2 || g_ascii_isupper(text[word.offset]))
+        return true;
+    return strchr(";&?\"'\n", text[name - 1]) ||
+           (text[name - 1] == ' ' && !strchr(" ,\n", text[name - 2]));
+}
+
+static bool is_bare_literal(Patterns *patterns, const Candidate *value, Span word)
+{
+    const Document *document = value->document;
+    size_t end = value->secret.offset + value->secret.length;
+    bool is_random = value->grade == GRADE_RANDOM;
+    bool is_code = patterns_match(patterns, expression, PATTERN_WHOLE, document->text, end,
+                                  value->secret.offset);
+    /* The marks in a random password can mimic an expression. */
+    if (is_setting(document, word, value->secret))
+        return is_random || !is_code;
+    if (!patterns_match(patterns, line_end, PATTERN_AT, document->text, document->length, end))
+        return false;
+    bool needs_no_quotes = patterns_match(patterns, settings_file, PATTERN_ANYWHERE, document->path,
+                                          strlen(document->path), 0);
+    return needs_no_quotes ? is_random || !is_code : is_random && !is_code;
+}
+
+Candidate field_value(Patterns *patterns, const Document *document, Span word)
+{
+    Candidate value = {.document = document};
+    if (!patterns_match(patterns, assignment, PATTERN_AT_ANY_CASE, document->text, document->length,
+                        word.offset + word.length))
+        return value;
+    Span bare = patterns_group(patterns, GROUP_BARE);
+    value.secret = bare.length ? bare : patterns_group(patterns, GROUP_QUOTED);
+    value.grade = value_grade(document->text + value.secret.offset, value.secret.length);
+    if (bare.length && value.grade > GRADE_REFERENCE && !is_bare_literal(patterns, &value, word))
+        value.grade = GRADE_REFERENCE;
+    return value;
+}

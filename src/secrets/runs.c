@@ -1,0 +1,171 @@
+#include "secrets/runs.h"
+
+#include "secrets/value.h"
+
+#include <string.h>
+
+enum {
+    SHORTEST_RUN = 20,   /* 120 bits */
+    LONGEST_KEY = 200,   /* anything longer is data */
+    SHORTEST_WRAP = 60,  /* encoders wrap at 60, 64 or 76 columns */
+    LONGEST_INDENT = 40, /* between two lines of one run */
+    LABEL_REACH = 32,    /* how far before a run its label is looked for */
+    SURROUNDING = 48,
+};
+
+/* What stands in or just before a run that is random and public. */
+static const char harmless_labels[][12] = {
+    "sha1",      "sha256",      "sha384", "sha512",      "md5",     "h1:",     "hash",
+    "integrity", "checksum",    "digest", "base64,",     "ssh-",    "ecdsa-",  "enc[",
+    "iv:",       "tag:",        "public", "publishable", "pk_live", "pk_test", "age1",
+    "image/",    "fingerprint", "etag",   "://",
+};
+
+static inline bool in_run(char c)
+{
+    static const bool members[256] = {
+        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, ['+'] = true,
+        ['/'] = true,         ['_'] = true,         ['-'] = true,
+    };
+    return members[(guchar)c];
+}
+
+static size_t line_end(const Document *document, size_t at)
+{
+    while (at < document->length && in_run(document->text[at]))
+        at++;
+    return at;
+}
+
+/* Where the run goes on after a line break, or else `end`. */
+static size_t continuation(const Document *document, size_t end)
+{
+    const char *text = document->text;
+    size_t at = end + (end < document->length && text[end] == '\r');
+    if (at + 1 < document->length && text[at] == '\\' && text[at + 1] == 'n')
+        at++;
+    else if (at >= document->length || text[at] != '\n')
+        return end;
+    for (at++; at < document->length && at - end < LONGEST_INDENT && text[at] == ' ';)
+        at++;
+    return at < document->length && in_run(text[at]) ? at : end;
+}
+
+/* Looks at the last byte that a run would need and works backwards, so most bytes are not read. */
+static size_t next_start(const Document *document, size_t start)
+{
+    while (start + SHORTEST_RUN <= document->length) {
+        size_t at = start + SHORTEST_RUN;
+        while (at > start && in_run(document->text[at - 1]))
+            at--;
+        if (at == start)
+            return start;
+        start = at;
+    }
+    return document->length;
+}
+
+Span runs_next(const Document *document, size_t from)
+{
+    size_t start = next_start(document, from);
+    size_t line = start;
+    size_t end = line_end(document, line);
+    while (end - line >= SHORTEST_WRAP && (line = continuation(document, end)) > end)
+        end = line_end(document, line);
+    /* The letter of an escape such as \n is no part of what follows it. */
+    if (start > 0 && start < end && document->text[start - 1] == '\\')
+        start++;
+    return (Span){start, end - start};
+}
+
+static bool begins_as_text(const char *run)
+{
+    guchar bytes[SHORTEST_RUN];
+    int state = 0;
+    guint saved = 0;
+    /* Four characters rule out nearly every name in code. */
+    for (size_t at = 0; at + 4 < SHORTEST_RUN; at += 4) {
+        if (g_base64_decode_step(run + at, 4, bytes, &state, &saved) != 3)
+            return false;
+        for (int i = 0; i < 3; i++) {
+            if (!g_ascii_isprint(bytes[i]) && !g_ascii_isspace(bytes[i]))
+                return false;
+        }
+    }
+    return true;
+}
+
+GString *runs_decode_text(const Document *document, Span run)
+{
+    const char *text = document->text + run.offset;
+    if (!begins_as_text(text))
+        return NULL;
+    GString *decoded = g_string_sized_new(run.length + 3);
+    int state = 0;
+    guint saved = 0;
+    size_t size = 0;
+    for (size_t at = 0, end; at < run.length; at = end + 2) {
+        const char *escape = memchr(text + at, '\\', run.length - at);
+        end = escape ? (size_t)(escape - text) : run.length;
+        size += g_base64_decode_step(text + at, end - at, (guchar *)decoded->str + size, &state,
+                                     &saved);
+    }
+    if (state != 0)
+        size += g_base64_decode_step("===", 3, (guchar *)decoded->str + size, &state, &saved);
+    return g_string_set_size(decoded, size);
+}
+
+static bool has_harmless_label(const Document *document, Span run)
+{
+    size_t start = run.offset;
+    while (start > 0 && run.offset - start < LABEL_REACH && document->text[start - 1] != '\n')
+        start--;
+    char label[LABEL_REACH + SHORTEST_RUN];
+    size_t size = run.offset + SHORTEST_RUN - 1 - start;
+    for (size_t i = 0; i < size; i++)
+        label[i] = g_ascii_tolower(document->text[start + i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(harmless_labels); i++) {
+        if (memmem(label, size, harmless_labels[i], strlen(harmless_labels[i])))
+            return true;
+    }
+    return false;
+}
+
+bool runs_is_suspect(const Document *document, Span run)
+{
+    const char *text = document->text + run.offset;
+    if (run.length > LONGEST_KEY)
+        return false;
+    size_t lower = 0;
+    size_t upper = 0;
+    size_t alphanumeric = 0;
+    for (size_t i = 0; i < run.length; i++) {
+        lower += g_ascii_islower(text[i]);
+        upper += g_ascii_isupper(text[i]);
+        alphanumeric += g_ascii_isalnum(text[i]);
+    }
+    /* Hashes, UUIDs, constants and paths have one case, or many separators. */
+    if (7 * MIN(lower, upper) < run.length || 6 * (run.length - alphanumeric) > run.length)
+        return false;
+    return value_is_random(text, run.length) && !memchr(text, '\n', run.length) &&
+           !has_harmless_label(document, run) && !value_is_example(text, run.length);
+}
+
+static bool is_base64(char c)
+{
+    return g_ascii_isalnum(c) || c == '+' || c == '/';
+}
+
+bool runs_surround(const Document *document, Span span)
+{
+    size_t start = span.offset;
+    size_t end = span.offset + span.length;
+    while (start > 0 && span.offset - start < SURROUNDING && is_base64(document->text[start - 1]))
+        start--;
+    size_t before = span.offset - start;
+    size_t after = 0;
+    while (end + after < document->length && after < SURROUNDING &&
+           is_base64(document->text[end + after]))
+        after++;
+    return before > 1 && before + after >= SURROUNDING;
+}
