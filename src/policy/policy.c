@@ -10,6 +10,7 @@
 
 enum { MAX_FILE_BYTES = 1 << 20 }; /* room for thousands of tables and jobs */
 
+#define SYSTEM_FILE SYSTEM_CONFIG_FOLDER "/" POLICY_FILE
 #define DEFAULT_CAPS                                                                               \
     ((Caps){.max_rows = 1000, .max_bytes = 64 << 20, .max_cost = 1e9, .timeout = 30})
 #define DEFAULT_MAX_MEMORY ((size_t)4 << 30)
@@ -137,13 +138,12 @@ static bool apply_user_file(Policy *policy, GError **error)
     return file && settings_apply(policy, yaml_root(file), ORIGIN_OWNER, error);
 }
 
-/* `project` may be NULL. Takes `folder`. */
-static Policy *assemble(const YamlFile *project, char *folder, GError **error)
+Policy *policy_assemble(const YamlFile *project, const char *folder, const char *system_path,
+                        GError **error)
 {
-    const char *system_path = SYSTEM_CONFIG_FOLDER "/" POLICY_FILE;
     g_autoptr(Policy) policy = policy_new();
     g_autoptr(YamlFile) system = NULL;
-    policy->folder = folder;
+    policy->folder = g_canonicalize_filename(folder, NULL);
     policy->path = project ? g_strdup(yaml_root(project)->path) : NULL;
     if (!is_absent(system_path)) {
         system = read_file(system_path, error);
@@ -187,14 +187,15 @@ Policy *policy_load(const char *folder, GError **error)
         fail(error, ERROR_INPUT, "%s is not read: rename it to " POLICY_FILE, misnamed);
         return NULL;
     }
-    return assemble(NULL, g_canonicalize_filename(folder, NULL), error);
+    return policy_assemble(NULL, folder, SYSTEM_FILE, error);
 }
 
 Policy *policy_load_file(const char *path, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autoptr(YamlFile) file = read_file(absolute, error);
-    return file ? assemble(file, g_path_get_dirname(absolute), error) : NULL;
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    return file ? policy_assemble(file, folder, SYSTEM_FILE, error) : NULL;
 }
 
 Policy *policy_load_text(const char *text, size_t length, const char *path, GError **error)
@@ -206,7 +207,8 @@ Policy *policy_load_text(const char *text, size_t length, const char *path, GErr
     }
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autoptr(YamlFile) file = yaml_read_text(text, length, absolute, error);
-    return file ? assemble(file, g_path_get_dirname(absolute), error) : NULL;
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    return file ? policy_assemble(file, folder, SYSTEM_FILE, error) : NULL;
 }
 
 /* A folder's files are its tables, so each of them must lead into the project too. `seen` holds the

@@ -9,6 +9,10 @@ typedef enum { ORIGIN_OWNER, ORIGIN_PROJECT } Origin;
 
 bool settings_apply(Policy *policy, const YamlNode *root, Origin origin, GError **error);
 
+/* The defaults under the system's, the user's and the project's file, which may be NULL. */
+Policy *policy_assemble(const YamlFile *project, const char *folder, const char *system_path,
+                        GError **error);
+
 /* Frees what settings_apply stored in the policy. */
 void settings_clear(Policy *policy);
 

@@ -1,0 +1,71 @@
+// The view of pending requests and logged decisions. It only shows: approving needs a terminal.
+import * as api from "./api.js";
+import { element, find, visible } from "./dom.js";
+
+/** @type {Record<string, string>} */
+const TONES = {
+  refused: "bad",
+  suspended: "waiting",
+  pending: "waiting",
+  approved: "good",
+  spent: "good",
+};
+
+/** What each list last showed. Redrawing it unchanged would lose the reader's selection. */
+const shown = new Map();
+
+/** @param {GateRecord} record */
+function card({ event = "pending", time, id, rule, reason, source, target, folder, statement }) {
+  const labels = element(
+    "div",
+    "labels",
+    element("span", "badge", event.replaceAll("_", " ")),
+    rule && element("code", "", rule),
+    element("span", "muted", visible([source, target, folder].filter(Boolean).join(" · "))),
+    element("time", "muted", new Date(time).toLocaleString()),
+  );
+  return element(
+    "div",
+    `notice ${TONES[event] ?? ""}`,
+    labels,
+    statement && element("pre", "", visible(statement)),
+    reason && element("p", "", visible(reason)),
+    id &&
+      element(
+        "p",
+        "",
+        "To allow it once, run in your own terminal: ",
+        element("code", "", `sluice approve ${id}`),
+      ),
+  );
+}
+
+/** @param {string} selector @param {GateRecord[]} records @param {string} whenEmpty */
+function fill(selector, records, whenEmpty) {
+  const text = JSON.stringify(records);
+  if (shown.get(selector) === text) return;
+  shown.set(selector, text);
+  find(selector).replaceChildren(
+    ...(records.length ? records.map(card) : [element("p", "muted", whenEmpty)]),
+  );
+}
+
+export async function refreshGates() {
+  const problem = find("#gates-problem");
+  /** @type {HTMLSelectElement} */
+  const { value: event } = find("#event-filter");
+  try {
+    const { requests } = await api.get("requests");
+    fill("#requests", requests, "No call is waiting.");
+    Object.assign(find("#pending-count"), {
+      textContent: requests.length,
+      hidden: !requests.length,
+    });
+    if (document.body.dataset.view !== "gates") return;
+    const { entries } = await api.get(event ? `audit?event=${event}` : "audit");
+    fill("#decisions", entries.reverse(), "Nothing is logged yet.");
+    problem.hidden = true;
+  } catch (error) {
+    Object.assign(problem, { textContent: String(error), hidden: false });
+  }
+}

@@ -1,0 +1,79 @@
+// The API's replies as the page reads them (openapi.json is their definition), and its globals.
+
+/** A number with the digits that the server wrote. */
+interface RawNumber {
+  rawJSON: string;
+}
+
+interface JSON {
+  rawJSON(text: string): RawNumber;
+  isRawJSON(value: unknown): value is RawNumber;
+}
+
+type Cell = null | string | boolean | RawNumber | object;
+
+interface Problem {
+  sql?: string | null;
+  rule?: string;
+  reason?: string;
+  error?: string;
+}
+
+interface Rows {
+  sql: string;
+  columns: { name: string; type: string }[];
+  rows: Cell[][];
+  truncated: boolean;
+  chart: object | null;
+}
+
+interface Answer extends Problem, Partial<Omit<Rows, "sql">> {
+  outcome?: "rows" | "proposed" | "cannot_answer" | "clarify" | "refused" | "failed";
+  message?: string | null;
+  attempts?: Problem[];
+  tables?: string[];
+  cost?: number;
+  seconds?: number;
+  csv?: string;
+}
+
+interface Progress {
+  text: string;
+  attempt?: Problem;
+}
+
+interface Exchange {
+  question: string;
+  sql?: string;
+  message?: string;
+}
+
+interface Table {
+  sql_name: string;
+  view: boolean;
+  rows?: number;
+  description?: string;
+  columns: { name: string; type: string; primary_key?: boolean; description?: string }[];
+}
+
+/** An entry of the audit log, or a pending request. */
+interface GateRecord extends Problem {
+  time: string;
+  id?: string;
+  event?: string;
+  source?: string;
+  target?: string;
+  folder?: string;
+  statement?: string;
+}
+
+interface ChartView {
+  toSVG(): Promise<string>;
+  finalize(): void;
+}
+
+declare function vegaEmbed(
+  element: HTMLElement,
+  spec: object,
+  options: object,
+): Promise<{ view: ChartView }>;
