@@ -213,7 +213,7 @@ class Trino(Server):
             if self.fetch(f"{self.address}/v1/info")["starting"]:
                 return False
             # A node's catalogs are announced some seconds after it starts.
-            return not self.works_alone or bool(self.sql("CREATE TABLE ready AS SELECT 1 AS one"))
+            return not self.works_alone or bool(self.sql("SELECT max(name) FROM tpch.tiny.region"))
         except (OSError, RuntimeError):
             time.sleep(0.5)
             return False

@@ -97,27 +97,22 @@ void catalog_fill_schema(const Catalog *catalog, Schema *schema)
     add_keys(catalog->parts[CATALOG_KEYS], by_id, schema);
 }
 
-void catalog_fill_role(const ResultSet *rows, char *remedy, Role *role)
+char *catalog_condition(const ResolvedTable *only, const char *schema_column,
+                        const char *name_column, const char *otherwise, SqlDialect dialect)
 {
-    g_autoptr(GString) evidence = g_string_new(NULL);
-    for (size_t row = 0; row < rows->row_count; row++)
-        if (text_or_null(rows, row, 1))
-            g_string_append_printf(evidence, "%s%s", evidence->len ? ", " : "",
-                                   catalog_text(rows, row, 1));
-    role->name = g_strdup(rows->row_count ? catalog_text(rows, 0, 0) : "");
-    role->can_write = evidence->len > 0;
-    if (role->can_write) {
-        role->evidence = g_strdup(evidence->str);
-        role->remedy = g_steal_pointer(&remedy);
-    }
-    g_free(remedy);
+    if (!only)
+        return g_strdup(otherwise);
+    GString *condition = g_string_new(NULL);
+    g_string_append_printf(condition, "%s = ", schema_column);
+    sql_append_string(condition, only->schema, dialect);
+    g_string_append_printf(condition, " AND %s = ", name_column);
+    sql_append_string(condition, only->name, dialect);
+    return g_string_free(condition, false);
 }
 
-char *catalog_bind(const char *sql, const char *placeholder, const char *value, SqlDialect dialect)
+void role_add_evidence(Role *role, const char *power)
 {
-    g_autoptr(GString) literal = g_string_new(NULL);
-    sql_append_string(literal, value, dialect);
-    GString *bound = g_string_new(sql);
-    g_string_replace(bound, placeholder, literal->str, 0);
-    return g_string_free(bound, false);
+    g_autofree char *earlier = role->evidence;
+    role->evidence = earlier ? g_strconcat(earlier, ", ", power, NULL) : g_strdup(power);
+    role->can_write = true;
 }

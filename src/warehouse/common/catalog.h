@@ -36,8 +36,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Catalog, catalog_clear)
 /* Columns and keys of tables that are not listed are left out. */
 void catalog_fill_schema(const Catalog *catalog, Schema *schema);
 
-/* Fills `role` from rows of (its name, a way in which it can write or NULL). It takes `remedy`. */
-void catalog_fill_role(const ResultSet *rows, char *remedy, Role *role);
+/* SQL that picks `only` by the two columns, or else `otherwise`. The caller frees it. */
+char *catalog_condition(const ResolvedTable *only, const char *schema_column,
+                        const char *name_column, const char *otherwise, SqlDialect dialect);
 
-/* `sql` with every `placeholder` replaced by `value` as a string literal. The caller frees it. */
-char *catalog_bind(const char *sql, const char *placeholder, const char *value, SqlDialect dialect);
+/* Records one way in which the role can write. */
+void role_add_evidence(Role *role, const char *power);

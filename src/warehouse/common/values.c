@@ -1,41 +1,36 @@
 #include "warehouse/common/values.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
 /* By the type's first word. */
 static const struct {
     ColumnKind kind;
-    char words[128];
+    const char *words;
 } kinds[] = {
-    {COLUMN_TEXT, " text varchar char character nvarchar nchar tinytext mediumtext longtext clob "
-                  "string name citext enum set "},
-    {COLUMN_INTEGER,
-     " integer int bigint smallint tinyint mediumint int2 int4 int8 oid year unsigned "},
-    {COLUMN_DECIMAL, " numeric decimal number "},
-    {COLUMN_FLOAT, " double real float float4 float8 "},
-    {COLUMN_BOOLEAN, " boolean bool "},
-    {COLUMN_DATE, " date "},
-    {COLUMN_TIMESTAMP, " timestamp timestamptz datetime "},
-    {COLUMN_TIME, " time timetz "},
-    {COLUMN_INTERVAL, " interval "},
-    {COLUMN_BINARY, " bytea blob tinyblob mediumblob longblob binary varbinary "},
-    {COLUMN_NESTED, " json jsonb array map row record "},
+    {COLUMN_TEXT, "text varchar char character nvarchar nchar tinytext mediumtext longtext clob "
+                  "string name citext enum set"},
+    {COLUMN_INTEGER, "integer int bigint smallint tinyint mediumint int2 int4 int8 oid year"},
+    {COLUMN_DECIMAL, "numeric decimal number"},
+    {COLUMN_FLOAT, "double real float float4 float8"},
+    {COLUMN_BOOLEAN, "boolean bool"},
+    {COLUMN_DATE, "date"},
+    {COLUMN_TIMESTAMP, "timestamp timestamptz datetime"},
+    {COLUMN_TIME, "time timetz"},
+    {COLUMN_INTERVAL, "interval"},
+    {COLUMN_BINARY, "bytea blob tinyblob mediumblob longblob binary varbinary"},
+    {COLUMN_NESTED, "json jsonb array map row record"},
 };
 
 ColumnKind column_kind_of(const char *type)
 {
     if (g_str_has_suffix(type, "[]"))
         return COLUMN_NESTED;
-    char word[sizeof " timestamptz "] = " ";
     size_t length = strcspn(type, " (");
-    if (length > sizeof word - sizeof "  ")
-        return COLUMN_OTHER;
-    for (size_t i = 0; i < length; i++)
-        word[i + 1] = g_ascii_tolower(type[i]);
-    word[length + 1] = ' ';
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (strstr(kinds[i].words, word))
+    for (size_t i = 0; length && i < G_N_ELEMENTS(kinds); i++)
+        if (text_listed(type, length, kinds[i].words))
             return kinds[i].kind;
     return COLUMN_OTHER;
 }

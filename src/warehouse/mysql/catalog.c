@@ -1,0 +1,86 @@
+#include "warehouse/mysql/catalog.h"
+
+#include "warehouse/common/catalog.h"
+#include "warehouse/mysql/connection.h"
+
+#define TABLE_ID "JSON_ARRAY(table_schema, table_name)"
+
+/* Each takes a condition on table_schema and table_name. */
+static const char *const schema_sql[CATALOG_PARTS] = {
+    [CATALOG_TABLES] = "SELECT " TABLE_ID ", NULL, table_schema, table_name, table_type = 'VIEW',"
+                       " IF(table_type = 'VIEW', NULL, table_comment), table_rows, 1,"
+                       " BINARY table_schema <=> BINARY DATABASE() FROM information_schema.tables"
+                       " WHERE %s AND table_type <> 'SEQUENCE' ORDER BY table_schema, table_name",
+    [CATALOG_COLUMNS] =
+        "SELECT " TABLE_ID ", column_name, CAST(column_type AS CHAR), CAST(column_comment AS CHAR),"
+        " column_key = 'PRI' FROM information_schema.columns WHERE %s ORDER BY ordinal_position",
+    [CATALOG_KEYS] = "SELECT " TABLE_ID ", constraint_name, column_name,"
+                     " JSON_ARRAY(referenced_table_schema, referenced_table_name),"
+                     " referenced_column_name FROM information_schema.key_column_usage"
+                     " WHERE %s AND referenced_table_name IS NOT NULL"
+                     " ORDER BY table_schema, table_name, constraint_name, ordinal_position",
+};
+
+bool maria_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
+                       GError **error)
+{
+    Mysql *mysql = connection;
+    mysql->job = job;
+    g_autofree char *condition = catalog_condition(
+        only, "table_schema", "table_name", "table_schema NOT IN " MYSQL_SYSTEM_SCHEMAS, SQL_MYSQL);
+    g_auto(Catalog) catalog = {0};
+    for (int part = 0; part < (only ? CATALOG_KEYS : CATALOG_PARTS); part++) {
+        g_autofree char *sql = g_strdup_printf(schema_sql[part], condition);
+        catalog.parts[part] = maria_select(mysql, sql, error);
+        if (!catalog.parts[part])
+            return false;
+    }
+    catalog_fill_schema(&catalog, schema);
+    return true;
+}
+
+/* "holds INSERT, UPDATE on `shop`.*" if a line of SHOW GRANTS gives more than reading. The line is
+ * not quoted whole, because it may end in a password's hash. The caller frees the result. */
+static char *power_in(const char *grant)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^GRANT (.+?) ON ((?:`(?:[^`]|``)*`|[*.]|PROCEDURE |FUNCTION )+) TO ", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, grant, 0, &match))
+        return NULL;
+    g_autofree char *privileges = g_match_info_fetch(match, 1);
+    g_autofree char *object = g_match_info_fetch(match, 2);
+    const char *only_reading = "^((SELECT( \\([^)]*\\))?|USAGE|SHOW VIEW|SHOW DATABASES|PROCESS|"
+                               "REFERENCES|CREATE TEMPORARY TABLES)(, |$))+$";
+    if (g_regex_match_simple(only_reading, privileges, 0, 0))
+        return NULL;
+    return g_strdup_printf("holds %s on %s", privileges, object);
+}
+
+static char *remedy_for(const Mysql *mysql)
+{
+    GString *remedy = g_string_new("CREATE USER sluice_reader@'%' IDENTIFIED BY 'choose one';\n"
+                                   "GRANT SELECT, SHOW VIEW ON ");
+    sql_append_quoted_name(remedy, mysql->url.path[0] ? mysql->url.path[0] : "your database",
+                           SQL_MYSQL);
+    g_string_append(remedy, ".* TO sluice_reader@'%';");
+    return g_string_free(remedy, false);
+}
+
+bool maria_read_role(void *connection, DriverJob *job, Role *role, GError **error)
+{
+    Mysql *mysql = connection;
+    mysql->job = job;
+    g_autoptr(ResultSet) user = maria_select(mysql, "SELECT CURRENT_USER()", error);
+    g_autoptr(ResultSet) grants = user ? maria_select(mysql, "SHOW GRANTS", error) : NULL;
+    if (!grants)
+        return false;
+    role->name = g_strdup(user->row_count ? catalog_text(user, 0, 0) : "");
+    for (size_t row = 0; row < grants->row_count; row++) {
+        g_autofree char *power = power_in(catalog_text(grants, row, 0));
+        if (power)
+            role_add_evidence(role, power);
+    }
+    role->remedy = role->can_write ? remedy_for(mysql) : NULL;
+    return true;
+}

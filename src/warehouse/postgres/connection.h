@@ -1,0 +1,79 @@
+/* A pipelined connection to PostgreSQL, shared by the files of this folder. Whatever a job sends
+ * runs in one read-only transaction with pinned settings, which is then rolled back. */
+#pragma once
+
+#include "base/dynlib.h"
+#include "warehouse/driver.h"
+
+#include <libpq-fe.h>
+
+// clang-format off
+#define PQ_FUNCTIONS(X)                                                                            \
+    X(PQconninfoParse) X(PQconninfo) X(PQconninfoFree) X(PQconnectStartParams) X(PQconnectPoll)    \
+    X(PQfinish) X(PQstatus) X(PQsocket) X(PQdb) X(PQerrorMessage) X(PQsetnonblocking)              \
+    X(PQsetNoticeReceiver) X(PQenterPipelineMode) X(PQpipelineSync) X(PQsendPrepare)               \
+    X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsetSingleRowMode) X(PQflush) X(PQconsumeInput) \
+    X(PQisBusy) X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) X(PQclear) X(PQntuples)     \
+    X(PQnfields) X(PQfname) X(PQftype) X(PQgetvalue) X(PQgetlength) X(PQgetisnull) X(PQgetCancel)  \
+    X(PQcancel) X(PQfreeCancel)
+// clang-format on
+
+typedef struct {
+    PQ_FUNCTIONS(DYNLIB_POINTER)
+} Libpq;
+
+typedef struct {
+    Libpq pq;
+    const char *url;
+    PGconn *conn;           /* NULL once abandoned, until it is next needed */
+    char *search_path;      /* the role's, with pg_catalog first */
+    GHashTable *prepared;   /* the names of the statements that this session has */
+    GHashTable *type_names; /* OID to name */
+    unsigned unread_batches;
+    bool in_transaction;
+
+    DriverJob *job;
+    GStringChunk *strings; /* for the job's resolved names */
+    GString *parse_trees;  /* where the server's are collected, if anywhere */
+    bool wants_cursor;     /* the plan says that the row cap will cut the result */
+} Postgres;
+
+enum { POSTGRES_MAX_PARAMETERS = 2 };
+
+typedef enum {
+    STEP_RUN,
+    STEP_STREAM, /* row by row, until `rows` is full; it must be a batch's only step */
+    STEP_PARSE,  /* without planning or running */
+} StepMode;
+
+/* One statement of a batch. */
+typedef struct {
+    const char *sql;
+    const char *name; /* keeps it prepared for the session; static */
+    const char *parameters[POSTGRES_MAX_PARAMETERS + 1];
+    StepMode mode;
+    ResultSet *rows; /* or NULL to drop them */
+} Step;
+
+void *postgres_open(const WarehouseOptions *options, DriverJob *job, GError **error);
+void postgres_close(void *connection);
+
+/* Connects and reads `search_path`. */
+bool postgres_connect(Postgres *postgres, GError **error);
+
+/* Stops whatever the server is doing for this session, and leaves it. */
+void postgres_abandon(Postgres *postgres);
+
+/* Runs `steps` in one round trip, in the job's transaction, which it begins if need be. */
+bool postgres_run(Postgres *postgres, const Step *steps, size_t count, GError **error);
+
+/* The same as they are, with no transaction. */
+bool postgres_exchange(Postgres *postgres, const Step *steps, size_t count, GError **error);
+
+/* The step that sets the search path for the rest of the transaction. */
+Step postgres_set_path(const char *search_path);
+
+/* Under this path, nothing that a user defined can stand in for an operator or function. */
+#define POSTGRES_CATALOG_PATH "pg_catalog, pg_temp"
+
+void postgres_finish(void *connection);

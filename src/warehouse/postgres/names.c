@@ -1,0 +1,196 @@
+/* The one round trip that resolves most statements. Its queries run under the role's search path,
+ * so they qualify every function and use only operators that match their types exactly. */
+#include "warehouse/postgres/names.h"
+
+#include "warehouse/common/catalog.h"
+
+/* 1259 is pg_class. With no catalog to scan, a new session plans this far sooner than a join. */
+static const char table_sql[] =
+    "SELECT a.type, a.object_names[1], a.object_names[2], pg_catalog.pg_table_is_visible(r) "
+    "FROM pg_catalog.to_regclass($1) r, pg_catalog.pg_identify_object_as_address('1259', r, 0) a";
+enum { TABLE_TYPE, TABLE_SCHEMA, TABLE_NAME, TABLE_VISIBLE };
+
+/* The subquery and OFFSET keep the plan generic, and on the indexes. */
+static const char words_sql[] =
+    "SELECT w.place, c.* FROM pg_catalog.unnest((SELECT pg_catalog.parse_ident($1))) "
+    "WITH ORDINALITY w (word, place), LATERAL ("
+    " SELECT CASE WHEN " POSTGRES_IS_BUILT_IN " THEN p.provolatile ELSE 'u' END,"
+    " " POSTGRES_TAKES_ONE_ARGUMENT
+    " FROM pg_catalog.pg_proc p WHERE p.proname = w.word::pg_catalog.name UNION ALL"
+    " SELECT 'u', true FROM pg_catalog.pg_type t"
+    " WHERE t.typname = w.word::pg_catalog.name AND t.oid >= '16384'::pg_catalog.oid OFFSET 0) c";
+enum { WORD_PLACE, WORD_VOLATILITY, WORD_TAKES_ONE_ARGUMENT };
+
+static const char additions_sql[] =
+    "SELECT FROM pg_catalog.pg_operator WHERE oid >= '16384'::pg_catalog.oid UNION ALL "
+    "SELECT FROM pg_catalog.pg_cast WHERE oid >= '16384'::pg_catalog.oid LIMIT 1";
+
+/* A bare part stays bare, because how the server folds it depends on its encoding. */
+static void append_part(GString *out, const SqlName *name, unsigned index)
+{
+    if (name->quoted & 1U << index)
+        sql_append_quoted_name(out, name->parts[index], SQL_POSTGRES);
+    else
+        g_string_append(out, name->parts[index]);
+}
+
+static char *spell(const SqlName *name, unsigned first)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = first; i < name->count; i++) {
+        g_string_append(text, i > first ? "." : "");
+        append_part(text, name, i);
+    }
+    return g_string_free(text, false);
+}
+
+size_t postgres_word_place(const Words *words, const SqlName *name)
+{
+    g_autofree char *word = spell(name, name->count - 1);
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(words->places, word));
+}
+
+static void add_word(Words *words, const SqlName *name)
+{
+    if (postgres_word_place(words, name))
+        return;
+    char *word = spell(name, name->count - 1);
+    g_string_append_printf(words->dotted, "%s%s", words->dotted->len ? "." : "", word);
+    g_hash_table_insert(words->places, word,
+                        GSIZE_TO_POINTER(g_hash_table_size(words->places) + 1));
+}
+
+static Words words_of(const SqlStatement *statement)
+{
+    Words words = {statement, g_string_new(NULL),
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (guint i = 0; i < statement->calls->len; i++)
+        add_word(&words, &g_array_index(statement->calls, SqlCall, i).name);
+    for (guint i = 0; i < statement->types->len; i++)
+        add_word(&words, &g_array_index(statement->types, SqlName, i));
+    return words;
+}
+
+static void words_clear(Words *words)
+{
+    g_string_free(words->dotted, true);
+    g_hash_table_unref(words->places);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Words, words_clear)
+
+FunctionStanding postgres_function_standing(const char *name, char volatility)
+{
+    if (volatility == 'u')
+        return FUNCTION_USER_DEFINED;
+    /* These are volatile only because each call gives another value. */
+    bool only_varies = text_among(
+        name, WORDS("random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid",
+                    "uuidv4", "uuidv7", "array_sample", "array_shuffle", "bernoulli", "system"));
+    return volatility == 'v' && !only_varies ? FUNCTION_UNSAFE : FUNCTION_HARMLESS;
+}
+
+/* Sets each call's standing among the built-ins, and returns whether that may not be all. */
+static bool judge_calls(const Words *words, const ResultSet *rows, FunctionStanding *functions)
+{
+    /* For each word, the worst volatility of any candidate, and of any that `x.f` could call. */
+    size_t count = g_hash_table_size(words->places) + 1;
+    g_autofree char *called = g_malloc0(count);
+    g_autofree char *attribute = g_malloc0(count);
+    bool doubtful = false;
+    for (size_t row = 0; row < rows->row_count; row++) {
+        size_t place = g_ascii_strtoull(catalog_text(rows, row, WORD_PLACE), NULL, 10);
+        char volatility = *catalog_text(rows, row, WORD_VOLATILITY);
+        doubtful |= volatility == 'u';
+        if (place >= count)
+            continue;
+        /* What is not built in is left to the careful look. */
+        called[place] = MAX(called[place], volatility == 'u' ? 'i' : volatility);
+        if (volatility != 'u' && catalog_flag(rows, row, WORD_TAKES_ONE_ARGUMENT))
+            attribute[place] = MAX(attribute[place], volatility);
+    }
+    for (guint i = 0; i < words->statement->calls->len; i++) {
+        const SqlCall *call = &g_array_index(words->statement->calls, SqlCall, i);
+        const char *worst = call->form == SQL_CALL_ATTRIBUTE ? attribute : called;
+        char volatility = worst[postgres_word_place(words, &call->name)];
+        functions[i] = volatility
+                           ? postgres_function_standing(sql_name_part(&call->name, 0), volatility)
+                           : FUNCTION_MISSING;
+    }
+    return doubtful;
+}
+
+static ResolvedTable resolved_table(Postgres *postgres, const ResultSet *rows, size_t row)
+{
+    if (result_cell(rows, row, TABLE_NAME).kind == CELL_NULL)
+        return (ResolvedTable){.standing = TABLE_MISSING};
+    const char *type = catalog_text(rows, row, TABLE_TYPE);
+    const char *schema = catalog_text(rows, row, TABLE_SCHEMA);
+    const char *name = catalog_text(rows, row, TABLE_NAME);
+    /* Extensions put views such as pg_stat_statements among the user's tables. */
+    bool is_users = text_among(type, WORDS("table", "materialized view", "foreign table")) ||
+                    (g_str_equal(type, "view") && !g_str_has_prefix(name, "pg_"));
+    bool in_catalog = g_str_has_prefix(schema, "pg_") || g_str_equal(schema, "information_schema");
+    return (ResolvedTable){
+        .standing = is_users && !in_catalog ? TABLE_USER : TABLE_SYSTEM,
+        .catalog = g_string_chunk_insert(postgres->strings, postgres->pq.PQdb(postgres->conn)),
+        .schema = g_string_chunk_insert(postgres->strings, schema),
+        .name = g_string_chunk_insert(postgres->strings, name),
+        .in_current_catalog = true,
+        .on_search_path = catalog_flag(rows, row, TABLE_VISIBLE),
+    };
+}
+
+/* Adds a step for each distinct table, and returns the row that each mention will have. */
+static size_t *ask_about_tables(Postgres *postgres, const GArray *tables, ResultSet *rows,
+                                GArray *steps)
+{
+    size_t *row_of = g_new(size_t, tables->len);
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < tables->len; i++) {
+        g_autofree char *spelling = spell(&g_array_index(tables, SqlTable, i).name, 0);
+        char *name = g_string_chunk_insert_const(postgres->strings, spelling);
+        if (!g_hash_table_contains(asked, name)) {
+            g_hash_table_insert(asked, name, GSIZE_TO_POINTER(g_hash_table_size(asked)));
+            Step step = {
+                .sql = table_sql, .name = "sluice_table", .parameters = {name}, .rows = rows};
+            g_array_append_val(steps, step);
+        }
+        row_of[i] = GPOINTER_TO_SIZE(g_hash_table_lookup(asked, name));
+    }
+    return row_of;
+}
+
+bool postgres_resolve(void *connection, DriverJob *job, const SqlStatement *statement,
+                      ResolvedTable *tables, FunctionStanding *functions, GError **error)
+{
+    Postgres *postgres = connection;
+    postgres->job = job;
+    g_auto(Words) words = words_of(statement);
+    g_autoptr(ResultSet) table_rows = catalog_rows_new();
+    g_autoptr(ResultSet) word_rows = catalog_rows_new();
+    g_autoptr(ResultSet) additions = catalog_rows_new();
+
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
+    g_autofree size_t *row_of = ask_about_tables(postgres, statement->tables, table_rows, steps);
+    Step ask_words = {.sql = words_sql,
+                      .name = "sluice_words",
+                      .parameters = {words.dotted->str},
+                      .rows = word_rows};
+    Step ask_additions = {.sql = additions_sql, .name = "sluice_additions", .rows = additions};
+    if (words.dotted->len)
+        g_array_append_val(steps, ask_words);
+    g_array_append_val(steps, ask_additions);
+    if (!postgres_run(postgres, (const Step *)steps->data, steps->len, error))
+        return false;
+
+    bool all_allowed = true;
+    for (guint i = 0; i < statement->tables->len; i++) {
+        if (row_of[i] < table_rows->row_count)
+            tables[i] = resolved_table(postgres, table_rows, row_of[i]);
+        all_allowed = all_allowed && guard_allows_table(job->policy, SQL_POSTGRES, &tables[i]);
+    }
+    bool doubtful = judge_calls(&words, word_rows, functions) || additions->row_count;
+    /* The careful look shows the text to the server, so it is not taken of what will be refused. */
+    return !doubtful || !all_allowed || !job->text ||
+           postgres_check_user_code(postgres, &words, functions, error);
+}

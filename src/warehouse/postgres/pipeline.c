@@ -1,0 +1,211 @@
+/* Sending a batch of statements and reading its replies, without ever blocking past the job. */
+#include "warehouse/postgres/rows.h"
+
+#include "base/error.h"
+#include "warehouse/common/server.h"
+
+#include <poll.h>
+#include <string.h>
+
+/* Set for each transaction, not for the session, which a pooler may hand to someone else. They fix
+ * how text is read, and make values print exactly. */
+static const char pin_sql[] = "SELECT pg_catalog.set_config('search_path', $1, true),"
+                              " pg_catalog.set_config('statement_timeout', $2, true),"
+                              " pg_catalog.set_config('standard_conforming_strings', 'on', true),"
+                              " pg_catalog.set_config('client_encoding', 'UTF8', true),"
+                              " pg_catalog.set_config('datestyle', 'ISO', true),"
+                              " pg_catalog.set_config('extra_float_digits', '3', true),"
+                              " pg_catalog.set_config('bytea_output', 'hex', true)";
+
+Step postgres_set_path(const char *search_path)
+{
+    return (Step){.sql = "SELECT pg_catalog.set_config('search_path', $1, true)",
+                  .parameters = {search_path}};
+}
+
+static bool fail_connection(const Postgres *postgres, const char *message, GError **error)
+{
+    message = message ? message : postgres->pq.PQerrorMessage(postgres->conn);
+    return fail(error, ERROR_FAILED, "lost the connection to PostgreSQL: %.*s",
+                (int)strcspn(message, "\n"), message);
+}
+
+static bool fail_with(Postgres *postgres, const PGresult *reply, GError **error)
+{
+    const Libpq *pq = &postgres->pq;
+    const char *state = pq->PQresultErrorField(reply, PG_DIAG_SQLSTATE);
+    const char *message = pq->PQresultErrorField(reply, PG_DIAG_MESSAGE_PRIMARY);
+    const char *hint = pq->PQresultErrorField(reply, PG_DIAG_MESSAGE_HINT);
+    if (!job_may_continue(postgres->job, error))
+        return false;
+    if (!state || g_str_has_prefix(state, "57P"))
+        return fail_connection(postgres, message, error);
+    /* Past syntax and names (class 42), the planner may have met values from its statistics. */
+    postgres->job->rows_in_reach |= !g_str_has_prefix(state, "42");
+    return fail(error, ERROR_QUERY, "%s%s%s", message, hint ? "\n" : "", hint ? hint : "");
+}
+
+/* The next reply, which the caller clears. */
+static PGresult *next_reply(Postgres *postgres, const DriverJob *job, GError **error)
+{
+    const Libpq *pq = &postgres->pq;
+    PGconn *conn = postgres->conn;
+    while (pq->PQstatus(conn) == CONNECTION_OK) {
+        if (!pq->PQisBusy(conn)) {
+            /* NULL comes between one statement's replies and the next's. */
+            PGresult *reply = pq->PQgetResult(conn);
+            if (reply)
+                return reply;
+            continue;
+        }
+        int events = pq->PQflush(conn) > 0 ? POLLIN | POLLOUT : POLLIN;
+        if (!job_wait_for_socket(job, pq->PQsocket(conn), events, error))
+            return NULL;
+        if (!pq->PQconsumeInput(conn))
+            break;
+    }
+    fail_connection(postgres, NULL, error);
+    return NULL;
+}
+
+/* Reads and drops what is left of the batches that were sent. */
+static bool drain(Postgres *postgres, const DriverJob *job, GError **error)
+{
+    while (postgres->unread_batches) {
+        PGresult *reply = next_reply(postgres, job, error);
+        if (!reply)
+            return false;
+        postgres->unread_batches -= postgres->pq.PQresultStatus(reply) == PGRES_PIPELINE_SYNC;
+        postgres->pq.PQclear(reply);
+    }
+    return true;
+}
+
+/* Queues `step`, and adds to `awaited` what each of its replies is for. */
+static bool send_step(Postgres *postgres, const Step *step, GArray *awaited)
+{
+    const Libpq *pq = &postgres->pq;
+    PGconn *conn = postgres->conn;
+    int count = (int)g_strv_length((char **)step->parameters);
+    if (step->name && g_hash_table_add(postgres->prepared, (char *)step->name)) {
+        g_array_append_vals(awaited, &(Step){.name = step->name, .mode = STEP_PARSE}, 1);
+        if (!pq->PQsendPrepare(conn, step->name, step->sql, 0, NULL))
+            return false;
+    }
+    g_array_append_vals(awaited, step, 1);
+    if (step->mode == STEP_PARSE)
+        return pq->PQsendPrepare(conn, "", step->sql, 0, NULL);
+    if (step->name)
+        return pq->PQsendQueryPrepared(conn, step->name, count, step->parameters, NULL, NULL, 0);
+    return pq->PQsendQueryParams(conn, step->sql, count, NULL, step->parameters, NULL, NULL, 0) &&
+           (step->mode != STEP_STREAM || pq->PQsetSingleRowMode(conn));
+}
+
+/* Reads one step's replies, or as many as fill its rows. */
+static bool read_step(Postgres *postgres, const Step *step, GError **error)
+{
+    const Libpq *pq = &postgres->pq;
+    ExecStatusType status = PGRES_SINGLE_TUPLE;
+    bool read = true;
+    while (status == PGRES_SINGLE_TUPLE && !(step->rows && step->rows->truncated)) {
+        PGresult *reply = next_reply(postgres, postgres->job, error);
+        if (!reply)
+            return false;
+        status = pq->PQresultStatus(reply);
+        if (status == PGRES_FATAL_ERROR)
+            read = fail_with(postgres, reply, error);
+        else if (status != PGRES_SINGLE_TUPLE && status != PGRES_TUPLES_OK &&
+                 status != PGRES_COMMAND_OK)
+            read = fail(error, ERROR_FAILED, "PostgreSQL answered with something other than rows");
+        else if (step->rows)
+            postgres_add_rows(pq, reply, step->rows);
+        pq->PQclear(reply);
+    }
+    return read;
+}
+
+/* A statement that failed to be prepared, or was skipped after a failure, is not there. */
+static void forget_unprepared(Postgres *postgres, const GArray *awaited, guint first)
+{
+    for (guint i = first; i < awaited->len; i++) {
+        const Step *step = &g_array_index(awaited, Step, i);
+        if (step->name && step->mode == STEP_PARSE)
+            g_hash_table_remove(postgres->prepared, step->name);
+    }
+}
+
+static bool send_batch(Postgres *postgres, const Step *steps, size_t count, GArray *awaited,
+                       GError **error)
+{
+    bool sent = true;
+    for (size_t i = 0; sent && i < count; i++)
+        sent = send_step(postgres, &steps[i], awaited);
+    postgres->unread_batches++;
+    return (sent && postgres->pq.PQpipelineSync(postgres->conn)) ||
+           fail_connection(postgres, NULL, error);
+}
+
+bool postgres_exchange(Postgres *postgres, const Step *steps, size_t count, GError **error)
+{
+    g_autoptr(GArray) awaited = g_array_sized_new(false, false, sizeof(Step), count);
+    g_autoptr(GError) failure = NULL;
+    guint done = 0;
+    if (drain(postgres, postgres->job, &failure) &&
+        send_batch(postgres, steps, count, awaited, &failure))
+        while (done < awaited->len &&
+               read_step(postgres, &g_array_index(awaited, Step, done), &failure))
+            done++;
+    forget_unprepared(postgres, awaited, done);
+
+    bool cut = steps->rows && steps->rows->truncated;
+    DriverJob brief = job_within(postgres->job, SERVER_DRAIN_MS);
+    if ((failure && failure->code != ERROR_QUERY) || (cut && !drain(postgres, &brief, NULL)))
+        postgres_abandon(postgres);
+    if (!failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+/* A server may have ended an idle session. Nothing was lost with it, so that is no error. */
+static bool is_connected(Postgres *postgres)
+{
+    const Libpq *pq = &postgres->pq;
+    return postgres->conn && drain(postgres, postgres->job, NULL) &&
+           pq->PQconsumeInput(postgres->conn) && pq->PQstatus(postgres->conn) == CONNECTION_OK;
+}
+
+bool postgres_run(Postgres *postgres, const Step *steps, size_t count, GError **error)
+{
+    if (postgres->in_transaction)
+        return postgres_exchange(postgres, steps, count, error);
+    if (!is_connected(postgres) && !postgres_connect(postgres, error))
+        return false;
+
+    g_autofree char *limit = g_strdup_printf("%d", job_server_limit_ms(postgres->job));
+    const Step opening[] = {
+        {.sql = "BEGIN READ ONLY"},
+        {.sql = pin_sql, .name = "sluice_pin", .parameters = {postgres->search_path, limit}},
+    };
+    g_autoptr(GArray) batch = g_array_new(false, false, sizeof(Step));
+    g_array_append_vals(batch, opening, G_N_ELEMENTS(opening));
+    postgres->in_transaction = true;
+    if (count && steps->mode == STEP_STREAM)
+        return postgres_exchange(postgres, opening, G_N_ELEMENTS(opening), error) &&
+               postgres_exchange(postgres, steps, count, error);
+    g_array_append_vals(batch, steps, count);
+    return postgres_exchange(postgres, (const Step *)batch->data, batch->len, error);
+}
+
+/* The reply is read before the next batch, so that nobody waits for it. */
+void postgres_finish(void *connection)
+{
+    Postgres *postgres = connection;
+    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(Step));
+    if (postgres->in_transaction &&
+        !send_batch(postgres, &(Step){.sql = "ROLLBACK"}, 1, awaited, NULL))
+        postgres_abandon(postgres);
+    postgres->in_transaction = false;
+    postgres->wants_cursor = false;
+    g_string_chunk_clear(postgres->strings);
+}
