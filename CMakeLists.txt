@@ -30,4 +30,6 @@ endforeach()
 
 if(SLUICE_TESTS OR SLUICE_FUZZERS)
   include(cmake/tests.cmake)
+else()
+  include(cmake/package.cmake)
 endif()

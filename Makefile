@@ -1,6 +1,7 @@
 # The verbs. CMake does the building; scripts/setup installs what a verb needs.
 
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PREFIX ?= /usr/local
 WERROR ?= OFF
 PYTEST = $(PYTHON) -m pytest -q
 cmake_build = cmake --preset $(1) --log-level=WARNING -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) \
@@ -48,11 +49,21 @@ format:
 	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i
 
 bench: setup-bench setup-peers all
+	PATH="$(CURDIR)/build/peers/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --prefix bench
 	@$(PYTHON) bench/run.py $(ONLY)
 
 fuzz: setup-fuzz node_modules/.package-lock.json
 	@$(call cmake_build,fuzz,build/fuzz)
 	@scripts/fuzz $(ONLY)
+
+install: all
+	DESTDIR='$(DESTDIR)' cmake --install build --prefix '$(PREFIX)'
+
+uninstall: all
+	scripts/uninstall '$(DESTDIR)$(PREFIX)'
+
+package: all
+	cd build && cpack
 
 clean:
 	rm -rf build

@@ -1,7 +1,7 @@
 # Builds a file of the checkout into the program as `extern const char NAME[]`, ended by a NUL.
 function(sluice_embed name path)
   set(file ${PROJECT_SOURCE_DIR}/${path})
-  set(source ${PROJECT_BINARY_DIR}/generated/${name}.s)
+  set(source ${PROJECT_BINARY_DIR}/generated/${name}.S)
   file(CONFIGURE OUTPUT ${source} CONTENT "\
 .section .rodata.${name},\"a\"
 .global ${name}

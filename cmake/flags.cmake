@@ -14,3 +14,6 @@ add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wv
   -fstack-protector-strong -fstack-clash-protection
   -ffunction-sections -fdata-sections -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
+
+# Clang takes a variable that exists only for its cleanup, such as a lock's, for unused.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-unused-variable>)

@@ -29,19 +29,28 @@ static int index_of(const Args *args, const char *name)
     return -1;
 }
 
+const Option **command_options(const Command *command)
+{
+    GPtrArray *options = g_ptr_array_new();
+    for (int table = 0; table < COMMAND_MAX_OPTION_TABLES; table++) {
+        for (const Option *option = command->options[table]; option && option->name; option++)
+            g_ptr_array_add(options, (Option *)option);
+    }
+    g_ptr_array_add(options, NULL);
+    return (const Option **)g_ptr_array_free(options, FALSE);
+}
+
 static Args *args_new(const Command *command)
 {
     Args *args = g_new0(Args, 1);
     args->operands = g_ptr_array_new_null_terminated(4, NULL, TRUE);
     args->options[args->count++] = &help_option;
-    for (int table = 0; table < COMMAND_MAX_OPTION_TABLES; table++) {
-        for (const Option *option = command->options[table]; option && option->name; option++) {
-            g_assert(args->count < MAX_OPTIONS - 1);
-            if (option->choices)
-                args->defaults[args->count] =
-                    g_strndup(option->choices, strcspn(option->choices, "|"));
-            args->options[args->count++] = option;
-        }
+    g_autofree const Option **options = command_options(command);
+    for (const Option **option = options; *option; option++) {
+        g_assert(args->count < MAX_OPTIONS - 1);
+        const char *choices = (*option)->choices;
+        args->defaults[args->count] = choices ? g_strndup(choices, strcspn(choices, "|")) : NULL;
+        args->options[args->count++] = *option;
     }
     return args;
 }

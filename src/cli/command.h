@@ -36,6 +36,9 @@ typedef struct {
 /* Every command, ended by NULL. */
 extern const Command *const commands[];
 
+/* The options of all its tables, ended by NULL. The caller frees the array. */
+const Option **command_options(const Command *command);
+
 /* `argv[0]` is the command's name. Args borrows `argv`; all that it returns lives as long. */
 Args *args_parse(const Command *command, int argc, char **argv, GError **error);
 void args_free(Args *args);

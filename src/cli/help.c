@@ -32,15 +32,13 @@ char *help_option_label(const Option *option)
     return g_strconcat("--", option->name, value ? " " : NULL, value, NULL);
 }
 
-static void print_options(const Option *option)
+static void print_option(const Option *option)
 {
-    for (; option && option->name; option++) {
-        g_autofree char *label = help_option_label(option);
-        if (strlen(label) > LABEL_WIDTH)
-            printf("  %s\n  %*s  %s\n", label, LABEL_WIDTH, "", option->help);
-        else
-            printf("  %-*s  %s\n", LABEL_WIDTH, label, option->help);
-    }
+    g_autofree char *label = help_option_label(option);
+    if (strlen(label) > LABEL_WIDTH)
+        printf("  %s\n  %*s  %s\n", label, LABEL_WIDTH, "", option->help);
+    else
+        printf("  %-*s  %s\n", LABEL_WIDTH, label, option->help);
 }
 
 void help_print_command(const Command *command)
@@ -51,8 +49,9 @@ void help_print_command(const Command *command)
         printf("\n%s\n", command->details);
     if (command->options[0])
         puts("\nOptions:");
-    for (int table = 0; table < COMMAND_MAX_OPTION_TABLES; table++)
-        print_options(command->options[table]);
+    g_autofree const Option **options = command_options(command);
+    for (const Option **option = options; *option; option++)
+        print_option(*option);
     puts("\nExample:");
     g_auto(GStrv) lines = g_strsplit(command->example, "\n", -1);
     for (char **line = lines; *line; line++)

@@ -6,7 +6,7 @@ SqlEffect *effects_add(const Effects *effects, SqlKind kind, const char *verb, R
     GArray *list = effects->statement->effects;
     SqlEffect effect = {.kind = kind,
                         .verb = verb,
-                        .span = effects->depth ? effects->outer_span : range_span(range)};
+                        .span = effects->in_literal ? effects->outer_span : range_span(range)};
     g_array_append_val(list, effect);
     return &g_array_index(list, SqlEffect, list->len - 1);
 }
@@ -41,7 +41,7 @@ Cursor effects_read_target(const Effects *effects, SqlEffect *effect, Cursor tok
         return token_after(token + 1);
     }
     Cursor after = tokens_read_table_name(tokens, token, effects->statement, &effect->target);
-    if (effects->depth)
+    if (effects->in_literal)
         effect->target.span = effects->outer_span;
     return after;
 }
@@ -81,7 +81,7 @@ static void effects_of_explain(const Effects *effects, Range range)
     else
         effects_of_inspection(effects, range);
     if (runs && !gathers && inner < range.end)
-        effects_of_statement(effects, (Range){inner, range.end});
+        effects_of_inner_statement(effects, (Range){inner, range.end});
 }
 
 static void add_switch(const Effects *effects, Range range, Cursor name)
@@ -122,8 +122,8 @@ static void effects_of_set(const Effects *effects, Range range)
         /* MariaDB's SET STATEMENT x = 1 FOR statement */
         effects_of_session(effects, range);
         Cursor inner = range_find(range, KW_FOR) + 1;
-        if (inner < range.end && inner->keyword != KW_SET)
-            effects_of_statement(effects, (Range){inner, range.end});
+        if (inner < range.end)
+            effects_of_inner_statement(effects, (Range){inner, range.end});
     } else if (token_in(tokens, name, "search_path schema catalog") && name + 1 < range.end) {
         name += token_in(tokens, name + 1, "= to") ? 2 : 1;
         add_switch(effects, range, name);
@@ -266,8 +266,12 @@ static bool find_write_after_with(const Effects *effects, Range range)
             effects_of_program(effects, (Range){token, range.end});
         if (!starts_write(effects->tokens, token))
             continue;
-        find_verb(effects->tokens, token)->read(effects, (Range){token, range.end});
-        if (range.first->keyword != KW_FROM)
+        /* Spark lets several INSERTs share one FROM. */
+        bool shares_from = range.first->keyword == KW_FROM && token->keyword == KW_INSERT;
+        Range write = {token, shares_from ? range_find((Range){token + 1, range.end}, KW_INSERT)
+                                          : range.end};
+        find_verb(effects->tokens, token)->read(effects, write);
+        if (!shares_from)
             return true;
         found = true;
     }
@@ -298,7 +302,7 @@ static void effects_of_groups(const Effects *effects, Range range, bool in_query
     }
 }
 
-void effects_of_statement(const Effects *effects, Range range)
+static void effects_of_statement(const Effects *effects, Range range)
 {
     const Tokens *tokens = effects->tokens;
     Cursor first = range.first;
@@ -309,7 +313,7 @@ void effects_of_statement(const Effects *effects, Range range)
             effects_of_query_clauses(effects, range);
     } else if (verb) {
         verb->read(effects, range);
-    } else if (effects->depth > 0 || token_in(tokens, first + 1, ": :=")) {
+    } else if (effects->in_literal || token_in(tokens, first + 1, ": :=")) {
         /* An assignment, a declaration or a label. */
         effects_of_control(effects, range);
     } else {
@@ -322,6 +326,15 @@ void effects_of_statement(const Effects *effects, Range range)
         effects_of_groups(effects, range, in_query);
 }
 
+void effects_of_inner_statement(const Effects *effects, Range range)
+{
+    Effects inner = *effects;
+    if (inner.nesting++ < EFFECTS_MAX_NESTING)
+        effects_of_statement(&inner, range);
+    else
+        effects_add(effects, SQL_DYNAMIC, "deeply nested statements", range);
+}
+
 void effects_find(const Effects *effects)
 {
     const Tokens *tokens = effects->tokens;
@@ -329,6 +342,6 @@ void effects_find(const Effects *effects)
         effects_add(effects, SQL_UNREADABLE, "unreadable SQL", tokens->range);
     effects_of_statement(effects, tokens->range);
     /* The reader sees to those of a whole query, once it has been parsed. */
-    if (effects->depth > 0 && !tokens->defines_routine)
+    if (effects->in_literal && !tokens->defines_routine)
         effects_of_function_calls(effects);
 }

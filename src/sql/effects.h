@@ -4,20 +4,26 @@
 
 #include "sql/tokens.h"
 
+/* Each level of statements within statements is read anew, so this bounds the work at a few times
+ * the text. */
+enum { EFFECTS_MAX_NESTING = 8 };
+
 typedef struct {
     const Tokens *tokens;
     SqlStatement *statement;
     /* The script's routines and prepared statements: lower-case name to the text of the body. */
     GHashTable **routines;
-    size_t depth;    /* how many literals this text lies within */
-    Span outer_span; /* the outermost of them, to which its effects are charged */
+    size_t nesting; /* how many statements this one lies within */
+    bool in_literal;
+    Span outer_span; /* the outermost literal, to which its effects are charged */
 } Effects;
 
 /* effects.c */
 
 /* Adds the effects of the loaded statement. */
 void effects_find(const Effects *effects);
-void effects_of_statement(const Effects *effects, Range range);
+/* A statement that another one runs, as EXPLAIN ANALYZE does. */
+void effects_of_inner_statement(const Effects *effects, Range range);
 /* Those of every write word in `range`, wherever it stands: for procedural or unreadable text. */
 void effects_of_loose_text(const Effects *effects, Range range);
 /* The result is good until the next effect is added. */

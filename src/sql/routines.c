@@ -1,12 +1,9 @@
 /* SQL that runs other SQL: DO blocks, EXECUTE, and the routines that a script defines and calls. */
 #include "sql/effects.h"
 
-/* Each level of quoting is read anew, so this bounds the work at a few times the text. */
-enum { MAX_LITERAL_DEPTH = 8 };
-
 static void effects_of_text(const Effects *effects, const char *text, Range cause)
 {
-    if (effects->depth == MAX_LITERAL_DEPTH) {
+    if (effects->nesting >= EFFECTS_MAX_NESTING) {
         effects_add(effects, SQL_DYNAMIC, "SQL in deeply nested quotes", cause);
         return;
     }
@@ -14,7 +11,9 @@ static void effects_of_text(const Effects *effects, const char *text, Range caus
         .lexer = {.text = text, .length = strlen(text), .dialect = effects->tokens->lexer.dialect}};
     Effects inner = *effects;
     inner.tokens = &tokens;
-    inner.outer_span = inner.depth++ ? effects->outer_span : range_span(cause);
+    inner.nesting++;
+    inner.in_literal = true;
+    inner.outer_span = effects->in_literal ? effects->outer_span : range_span(cause);
     while (tokens_load_statement(&tokens))
         effects_find(&inner);
 }
@@ -179,7 +178,7 @@ void effects_of_execute(const Effects *effects, Range range)
     bool immediate = token_is(tokens, next, "immediate");
     /* In a PL/pgSQL block EXECUTE takes text, and outside one a prepared statement's name. */
     if (immediate || next->kind == TOKEN_STRING || next->kind == TOKEN_OPEN ||
-        (dialect == SQL_POSTGRES && (effects->depth > 0 || range.first[-1].kind != TOKEN_END) &&
+        (dialect == SQL_POSTGRES && (effects->in_literal || range.first[-1].kind != TOKEN_END) &&
          !token_in(tokens, range.first - 1, "analyze analyse verbose )"))) {
         effects_add(effects, SQL_SESSION, "EXECUTE", range);
         effects_of_sql_expression(effects, (Range){MIN(next + immediate, range.end), range.end},

@@ -171,7 +171,7 @@ void effects_of_copy(const Effects *effects, Range range)
     } else if (direction->keyword == KW_FROM && token_is_name(name)) {
         add_with_target(effects, SQL_WRITE, "COPY", range, name);
         effects->statement->data_follows =
-            effects->depth == 0 && token_is(tokens, direction + 1, "stdin");
+            !effects->in_literal && token_is(tokens, direction + 1, "stdin");
     } else {
         /* Elsewhere the file is the user's own. In PostgreSQL it is the server's. */
         bool on_server = tokens->lexer.dialect == SQL_POSTGRES && direction[1].kind == TOKEN_STRING;
@@ -313,7 +313,7 @@ static void effects_of_into(const Effects *effects, Range range, Cursor into)
     /* UNPIVOT … INTO NAME, and the variables of a block. */
     if ((dialect == SQL_DUCKDB && token_is(tokens, into + 1, "name") && into[2].kind != TOKEN_END &&
          into[2].keyword != KW_FROM) ||
-        (effects->depth > 0 && dialect != SQL_TSQL) || token_is_write_word(into - 1))
+        (effects->in_literal && dialect != SQL_TSQL) || token_is_write_word(into - 1))
         return;
     bool to_variable = into[1].kind == TOKEN_PARAMETER || token_is(tokens, into + 1, ":");
     bool to_client = dialect == SQL_CLICKHOUSE;
