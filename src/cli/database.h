@@ -7,7 +7,7 @@
 /* --db, --allow-table, --timeout, and how to read data files. */
 extern const Option database_options[];
 
-/* --max-rows, --max-bytes, --max-cost and --max-memory. */
+/* --max-rows, --max-bytes and --max-cost. */
 extern const Option cap_options[];
 
 /* What the flags and sluice.yaml say together. It borrows from Args. */
@@ -28,6 +28,9 @@ bool database_require(const Database *database, GError **error);
 
 /* The warehouse, opened on the first call and owned by `database`. */
 Warehouse *database_open(Database *database, GError **error);
+
+/* For `options.on_stuck`, in a command that may end with its query. */
+void database_exit_when_stuck(const GError *why);
 
 void database_free(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)

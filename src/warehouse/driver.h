@@ -31,6 +31,10 @@ typedef struct {
     /* An engine's message may quote a row from here on. It is set before `fetch`; a driver whose
      * planner reads rows sets it sooner. */
     bool rows_in_reach;
+
+    /* A driver sets this as it fails, if what it kept from an earlier job (a cached name, the
+     * connection itself) no longer holds. The job then starts again, once, and is judged anew. */
+    bool stale;
 } DriverJob;
 
 /* False, with ERROR_CANCELLED or ERROR_TIMEOUT, once the job must stop. `error` may be NULL. */
@@ -75,7 +79,8 @@ typedef struct {
     void (*close)(void *connection);
 } Driver;
 
-extern const Driver duckdb_driver; /* database files and data files */
+extern const Driver duckdb_driver;
+extern const Driver data_files_driver;
 extern const Driver sqlite_driver;
 extern const Driver postgres_driver;
 extern const Driver mysql_driver;

@@ -80,6 +80,13 @@ static inline Cell result_cell(const ResultSet *result, size_t row, size_t colum
                   (end >> CELL_KIND_BITS) - start - 1};
 }
 
+/* The text of a cell, or NULL for NULL. */
+static inline const char *result_text(const ResultSet *result, size_t row, size_t column)
+{
+    Cell cell = result_cell(result, row, column);
+    return cell.kind == CELL_NULL ? NULL : cell.text;
+}
+
 void result_free(ResultSet *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultSet, result_free)
 

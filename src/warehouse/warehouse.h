@@ -29,6 +29,11 @@ typedef struct {
     FileOptions files;
     const char *audit_log; /* the log's path, or NULL to keep none */
     const char *caller;    /* for the log: "query", "mcp" */
+    const Cancel *cancel;  /* stops warehouse_open; or NULL */
+
+    /* DuckDB cannot be interrupted inside one function call. If a query still runs a second after
+     * it had to stop, this is called on another thread, and may end the process. Or NULL. */
+    void (*on_stuck)(const GError *why);
 } WarehouseOptions;
 
 typedef struct Warehouse Warehouse;
@@ -57,7 +62,9 @@ typedef struct {
     size_t length;        /* 0 means up to NUL */
     Caps caps;            /* can only lower the policy's; a zero leaves that cap as it is */
     const Cancel *cancel; /* or NULL */
-    bool unlogged;        /* sluice's own look-ups stay out of the audit log, unless refused */
+    /* For sluice's own look-ups, whose rows are not output: the row and byte caps are taken as
+     * given, and only a refusal is logged. */
+    bool unlogged;
 } QueryRequest;
 
 ResultSet *warehouse_query(Warehouse *warehouse, const QueryRequest *request, GError **error);

@@ -1,0 +1,53 @@
+/* sluice query: SQL to rows, through the guarded run. */
+#include "base/files.h"
+#include "cli/database.h"
+#include "cli/rows.h"
+#include "cli/terminal.h"
+#include "guard/read.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Well past the guard's limit, so that it is the guard that refuses a long statement. */
+enum { MAX_INPUT_BYTES = 8 * GUARD_MAX_SQL_BYTES };
+
+static Status run(const Args *args, GError **error)
+{
+    g_autoptr(Database) database = database_from_args(args, "query", error);
+    if (!database || !database_require(database, error))
+        return STATUS_ERROR;
+    const char *operand = args_operands(args)[0];
+    g_autoptr(GString) sql = strcmp(operand, "-") == 0
+                                 ? files_read_fd(STDIN_FILENO, "the SQL", MAX_INPUT_BYTES, error)
+                                 : g_string_new(operand);
+    if (!sql)
+        return STATUS_ERROR;
+
+    QueryRequest request = {sql->str, sql->len, .cancel = terminal_catch_interrupts()};
+    database->options.cancel = request.cancel;
+    database->options.on_stuck = database_exit_when_stuck;
+    Warehouse *warehouse = database_open(database, error);
+    if (!warehouse)
+        return STATUS_ERROR;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(ResultSet) result = warehouse_query(warehouse, &request, &failure);
+    if (!result)
+        return terminal_report(args, failure, sql->str);
+    rows_print(args, result);
+    return STATUS_DONE;
+}
+
+const Command query_command = {
+    .name = "query",
+    .group = GROUP_ANALYST,
+    .summary = "Run one read-only query through the guard and the caps",
+    .operands = "SQL",
+    .min_operands = 1,
+    .max_operands = 1,
+    .details = "DB is a DuckDB or SQLite file; a postgresql://, mysql:// or trino:// URL; or a\n"
+               "CSV, TSV, Parquet or JSON file or a folder of them, each file a table named by\n"
+               "its stem. With - for SQL it is read from stdin.",
+    .example = "sluice query --db demo.duckdb 'SELECT status, count(*) FROM orders GROUP BY 1'",
+    .options = {database_options, cap_options, rows_options},
+    .run = run,
+};

@@ -1,0 +1,141 @@
+#include "cli/database.h"
+
+#include "audit/audit.h"
+#include "base/error.h"
+#include "cli/terminal.h"
+
+#include <unistd.h>
+
+const Option database_options[] = {
+    {.name = "db", .value = "DB", .help = "A database file or URL, or data files and folders"},
+    {.name = "allow-table", .value = "TABLE", .help = "Allow only these tables; globs, repeatable"},
+    {.name = "timeout", .value = "SECONDS", .help = "Stop a query after this long (default 30)"},
+    {.name = "encoding", .value = "NAME", .help = "Of text files that are not Unicode: cp1252"},
+    {.name = "date-order",
+     .value = "ORDER",
+     .help = "How CSV files write dates such as 01/02/2024",
+     .choices = "detect|dmy|mdy"},
+    {.name = "decimal-mark",
+     .value = "MARK",
+     .help = "How CSV files write numbers such as 1,234",
+     .choices = "detect|point|comma"},
+    {.name = "total-row",
+     .value = "WHAT",
+     .help = "What to do with a CSV file's last row if it is a total",
+     .choices = "refuse|drop|keep"},
+    {0},
+};
+
+const Option cap_options[] = {
+    {.name = "max-rows", .value = "N", .help = "Cut the result at this many rows (default 1000)"},
+    {.name = "max-bytes", .value = "SIZE", .help = "Cut the result at this much text"},
+    {.name = "max-cost", .value = "N", .help = "Refuse a query estimated to process more rows"},
+    {0},
+};
+
+/* Sizes above this are all the same to us, and it converts to a size_t and back exactly. */
+#define LARGEST_SIZE 0x1p62
+
+static bool read_cap(const Args *args, const char *option, Unit unit, double ceiling, double *cap,
+                     GError **error)
+{
+    if (!args_given(args, option))
+        return true;
+    if (!args_quantity(args, option, unit, cap, error))
+        return false;
+    if (*cap <= 0)
+        return fail(error, ERROR_INPUT, "--%s must be more than 0", option);
+    if (*cap > ceiling)
+        return fail(error, ERROR_INPUT, "--%s cannot be more than %.15g, which /etc/sluice/ sets",
+                    option, ceiling);
+    return true;
+}
+
+static bool read_size(const Args *args, const char *option, Unit unit, size_t ceiling, size_t *cap,
+                      GError **error)
+{
+    double value = (double)*cap;
+    if (!read_cap(args, option, unit, (double)ceiling, &value, error))
+        return false;
+    *cap = (size_t)MIN(value, LARGEST_SIZE);
+    return true;
+}
+
+static bool apply_flags(const Args *args, GuardPolicy *guard, GError **error)
+{
+    const char *const *tables = args_values(args, "allow-table");
+    if (tables) {
+        g_strfreev(guard->tables);
+        guard->tables = g_strdupv((GStrv)tables);
+    }
+    Caps *caps = &guard->caps;
+    Caps ceiling = guard->ceiling;
+    return read_size(args, "max-rows", UNIT_COUNT, ceiling.max_rows, &caps->max_rows, error) &&
+           read_size(args, "max-bytes", UNIT_BYTES, ceiling.max_bytes, &caps->max_bytes, error) &&
+           read_cap(args, "max-cost", UNIT_COUNT, ceiling.max_cost, &caps->max_cost, error) &&
+           read_cap(args, "timeout", UNIT_SECONDS, ceiling.timeout, &caps->timeout, error);
+}
+
+/* For an enum whose members follow the option's choices: 0 for the default, else 1 or 2. */
+static int choice(const Args *args, const char *option, const char *second, const char *third)
+{
+    return args_is(args, option, second) + 2 * args_is(args, option, third);
+}
+
+Database *database_from_args(const Args *args, const char *caller, GError **error)
+{
+    g_autoptr(Database) database = g_new0(Database, 1);
+    g_autofree char *folder = g_get_current_dir();
+    database->policy = policy_load(folder, error);
+    if (!database->policy || !apply_flags(args, &database->policy->guard, error))
+        return NULL;
+
+    const char *const *sources = args_values(args, "db");
+    if (!sources && database->policy->database) {
+        database->default_sources[0] = policy_database(database->policy, error);
+        if (!database->default_sources[0])
+            return NULL;
+        sources = database->default_sources;
+    }
+    database->audit_log = audit_default_path();
+    database->options =
+        (WarehouseOptions){.sources = sources,
+                           .policy = &database->policy->guard,
+                           .files = {.encoding = args_value(args, "encoding"),
+                                     .date_order = choice(args, "date-order", "dmy", "mdy"),
+                                     .decimal_mark = choice(args, "decimal-mark", "point", "comma"),
+                                     .total_row = choice(args, "total-row", "drop", "keep")},
+                           .audit_log = database->audit_log,
+                           .caller = caller};
+    return g_steal_pointer(&database);
+}
+
+bool database_require(const Database *database, GError **error)
+{
+    return database->options.sources ||
+           fail(error, ERROR_INPUT,
+                "name a database with --db, or as `database:` in " POLICY_FILE
+                "; `sluice seed demo.duckdb` makes one to try");
+}
+
+Warehouse *database_open(Database *database, GError **error)
+{
+    if (!database->warehouse && database_require(database, error))
+        database->warehouse = warehouse_open(&database->options, error);
+    return database->warehouse;
+}
+
+void database_exit_when_stuck(const GError *why)
+{
+    _exit(terminal_report(NULL, why, NULL));
+}
+
+void database_free(Database *database)
+{
+    if (!database)
+        return;
+    warehouse_close(database->warehouse);
+    g_clear_pointer(&database->policy, policy_free);
+    g_free(database->audit_log);
+    g_free(database);
+}

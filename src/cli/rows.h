@@ -1,0 +1,10 @@
+/* Printing a result set as --format asks. */
+#pragma once
+
+#include "cli/command.h"
+#include "warehouse/result.h"
+
+/* --format table|csv|json. */
+extern const Option rows_options[];
+
+void rows_print(const Args *args, const ResultSet *result);

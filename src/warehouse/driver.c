@@ -1,0 +1,152 @@
+#include "warehouse/driver.h"
+
+#include "base/error.h"
+#include "base/units.h"
+#include "secrets/secrets.h"
+#include "warehouse/files/formats.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool job_may_continue(const DriverJob *job, GError **error)
+{
+    if (cancel_requested(job->cancel))
+        return fail(error, ERROR_CANCELLED, "the query was cancelled");
+    if (g_get_monotonic_time() < job->deadline)
+        return true;
+    g_autofree char *timeout = units_format_seconds(job->caps.timeout);
+    return fail(error, ERROR_TIMEOUT,
+                "the query was stopped by the timeout of %s; narrow it, or raise --timeout",
+                timeout);
+}
+
+int job_wait_ms(const DriverJob *job)
+{
+    gint64 left_ms = (job->deadline - g_get_monotonic_time() + 999) / 1000;
+    return (int)CLAMP(left_ms, 0, CANCEL_POLL_MS);
+}
+
+static const struct {
+    char scheme[11];
+    const Driver *driver;
+} servers[] = {
+    {"postgresql", &postgres_driver}, {"postgres", &postgres_driver}, {"mysql", &mysql_driver},
+    {"mariadb", &mysql_driver},       {"trino", &trino_driver},
+};
+
+/* What a database file begins with. An empty file is an SQLite database too. */
+static const struct {
+    unsigned offset;
+    char mark[16];
+    const Driver *driver;
+} file_marks[] = {{8, "DUCK", &duckdb_driver}, {0, "SQLite format 3", &sqlite_driver}};
+
+static const char *url_rest(const char *source)
+{
+    size_t scheme = strspn(source, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+.-");
+    return scheme && g_str_has_prefix(source + scheme, "://") ? source + scheme + 3 : NULL;
+}
+
+static const Driver *driver_for_url(const char *url, GError **error)
+{
+    g_autofree char *scheme = g_ascii_strdown(url, strchr(url, ':') - url);
+    for (size_t i = 0; i < G_N_ELEMENTS(servers); i++)
+        if (strcmp(scheme, servers[i].scheme) == 0)
+            return servers[i].driver;
+    fail(error, ERROR_INPUT,
+         "%s:// is no database that sluice opens; use postgresql://, mysql://, trino:// or a path",
+         scheme);
+    return NULL;
+}
+
+static const Driver *driver_by_mark(const char *path, GError **error)
+{
+    char head[32] = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, head, sizeof head) < 0)
+        fail_errno(error, "cannot read %s", path);
+    if (fd >= 0)
+        close(fd);
+    for (size_t i = 0; i < G_N_ELEMENTS(file_marks); i++)
+        if (memcmp(head + file_marks[i].offset, file_marks[i].mark, strlen(file_marks[i].mark)) ==
+            0)
+            return file_marks[i].driver;
+    if (error && !*error)
+        fail(error, ERROR_INPUT,
+             "%s is not a DuckDB or SQLite database, or it is corrupt; a data file ends in %s",
+             path, DATA_FILE_ENDINGS);
+    return NULL;
+}
+
+static const Driver *driver_for_one(const char *source, GError **error)
+{
+    if (url_rest(source))
+        return driver_for_url(source, error);
+    struct stat status;
+    if (stat(source, &status) != 0) {
+        g_autofree char *name = warehouse_sources_name(WORDS(source));
+        fail_errno(error, "cannot open the database %s", name);
+        return NULL;
+    }
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
+        fail(error, ERROR_INPUT, "%s is not an ordinary file; save it to one first", source);
+        return NULL;
+    }
+    if (S_ISDIR(status.st_mode) || data_format_of(source, NULL) != FORMAT_NONE)
+        return &data_files_driver;
+    return driver_by_mark(source, error);
+}
+
+const Driver *driver_for(const char *const *sources, GError **error)
+{
+    const Driver *driver = NULL;
+    for (const char *const *source = sources; *source; source++) {
+        driver = driver_for_one(*source, error);
+        if (!driver)
+            return NULL;
+        if (sources[1] && driver != &data_files_driver) {
+            fail(error, ERROR_INPUT, "only data files can be opened together; name one database");
+            return NULL;
+        }
+    }
+    if (!driver)
+        fail(error, ERROR_INPUT, "no database is named");
+    return driver;
+}
+
+/* A password may hold any character unescaped, so all between the user and the last @ goes, and
+ * so do the parameters. */
+static void append_source_name(GString *out, const char *source)
+{
+    const char *rest = url_rest(source);
+    if (!rest) {
+        g_autofree char *masked = strchr(source, '=') ? secrets_mask(source) : NULL;
+        g_string_append(out, masked ? masked : source);
+        return;
+    }
+    g_string_append_len(out, source, rest - source);
+    const char *at = strrchr(rest, '@');
+    const char *parameters = strchr(rest, '?');
+    if (at && parameters && parameters < at) {
+        /* Either a password holds the ? or a parameter holds the @, and neither side is safe. */
+        g_string_append_len(out, rest, (gssize)strcspn(rest, ":?"));
+        return;
+    }
+    if (at) {
+        g_string_append_len(out, rest, (gssize)strcspn(rest, ":@"));
+        rest = at;
+    }
+    g_string_append_len(out, rest, (gssize)strcspn(rest, "?"));
+}
+
+char *warehouse_sources_name(const char *const *sources)
+{
+    GString *name = g_string_new(NULL);
+    for (const char *const *source = sources; source && *source; source++) {
+        g_string_append(name, source == sources ? "" : ", ");
+        append_source_name(name, *source);
+    }
+    return g_string_free(name, false);
+}

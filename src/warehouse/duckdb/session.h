@@ -1,0 +1,62 @@
+/* One connection to DuckDB, locked down, and running statements on it within a job's time. */
+#pragma once
+
+#include "warehouse/alarm.h"
+#include "warehouse/driver.h"
+#include "warehouse/duckdb/api.h"
+
+typedef enum {
+    DUCK_DATABASE_FILE,
+    DUCK_DATA_FILES, /* in memory, holding only our own views */
+    DUCK_ADOPTED,    /* the caller's, whose catalog may change between any two jobs */
+} DuckOrigin;
+
+/* Whether the text may hold a PIVOT with no IN, for which the engine first runs a query. */
+typedef enum { DUCK_PLAIN_QUERY, DUCK_OPEN_PIVOT } DuckQueryForm;
+
+typedef struct {
+    DuckApi api;
+    DuckOrigin origin;
+    DuckDatabase *database;
+    DuckConnection *connection;
+    DuckContext *context;
+    int lock_fd;
+    Alarm *watchdog;
+    void (*on_stuck)(const GError *why);
+    GTimeZone *zone;
+
+    /* What is known of the catalog; see catalog.h and macros.h. */
+    ResultSet *search_path;
+    GHashTable *stored_functions;
+
+    /* During a job. */
+    DriverJob *job;
+    unsigned interrupts;
+    bool in_own_transaction;
+    GStringChunk *strings;
+    DuckQueryForm form;
+    double cost;
+} DuckSession;
+
+/* Each is read-only, reaches no file but those named, and has its settings frozen. */
+DuckSession *duck_session_open_database(const WarehouseOptions *options, GError **error);
+DuckSession *duck_session_open_for_files(const char *const *paths, const char *folder,
+                                         const WarehouseOptions *options, GError **error);
+
+DuckSession *duck_session_adopt(void *library, DuckConnection *connection, GError **error);
+void duck_session_close(DuckSession *session);
+
+/* Until duck_session_finish, the engine is interrupted once `job` must stop. Calling either again
+ * does no harm. The second also begins a read-only transaction, which the first leaves. */
+void duck_session_watch(DuckSession *session, DriverJob *job);
+bool duck_session_begin(DuckSession *session, DriverJob *job, GError **error);
+void duck_session_finish(DuckSession *session);
+
+/* Sets `error` from the engine's `message`, and returns false. */
+bool duck_session_fail(const DuckSession *session, const char *message, GError **error);
+
+/* Runs SQL of our own that returns nothing. */
+bool duck_session_run(DuckSession *session, const char *sql, GError **error);
+
+/* A setting's value, which the caller frees, or NULL. */
+char *duck_session_setting(DuckSession *session, const char *name);

@@ -1,0 +1,217 @@
+#include "warehouse/duckdb/stream.h"
+
+#include "base/error.h"
+#include "warehouse/duckdb/columns.h"
+
+static bool fail_not_a_query(GError **error)
+{
+    return verdict_to_error(verdict_deny(RULE_NOT_A_QUERY, (Span){0},
+                                         "the engine does not take this for one query; "
+                                         "send a single SELECT"),
+                            error);
+}
+
+static bool prepare_part(DuckStream *stream, DuckExtracted *parts, uint64_t index, GError **error)
+{
+    DuckSession *session = stream->session;
+    const DuckApi *api = &session->api;
+    api->destroy_prepare(&stream->prepared);
+    if (api->prepare_extracted_statement(session->connection, parts, index, &stream->prepared) !=
+        DUCK_SUCCESS)
+        return duck_session_fail(session, api->prepare_error(stream->prepared), error);
+    return true;
+}
+
+/* Before 2.0, an open PIVOT arrives as statements that store its columns in temporary types, and
+ * then the query. From 2.0 it is one statement of several parts. */
+static bool prepare_parts(DuckStream *stream, DuckExtracted *parts, uint64_t count,
+                          DuckQueryForm form, GError **error)
+{
+    const DuckApi *api = &stream->session->api;
+    bool is_pivot = form == DUCK_OPEN_PIVOT;
+    for (uint64_t i = 0; i + 1 < count; i++) {
+        if (is_pivot && !prepare_part(stream, parts, i, error))
+            return false;
+        if (!is_pivot || api->prepared_statement_type(stream->prepared) != DUCK_CREATE)
+            return fail_not_a_query(error);
+        bool done = api->execute_prepared(stream->prepared, &stream->result) == DUCK_SUCCESS ||
+                    duck_session_fail(stream->session, api->result_error(&stream->result), error);
+        api->destroy_result(&stream->result);
+        if (!done)
+            return false;
+    }
+    if (!prepare_part(stream, parts, count - 1, error))
+        return false;
+    DuckStatementType type = api->prepared_statement_type(stream->prepared);
+    return type == DUCK_SELECT || type == DUCK_EXPLAIN || (is_pivot && type == DUCK_MULTIPLE) ||
+           fail_not_a_query(error);
+}
+
+bool duck_stream_prepare(DuckStream *stream, DuckSession *session, const char *sql,
+                         DuckQueryForm form, GError **error)
+{
+    const DuckApi *api = &session->api;
+    stream->session = session;
+    DuckExtracted *parts = NULL;
+    uint64_t count = api->extract_statements(session->connection, sql, &parts);
+    const char *message = api->extract_statements_error(parts);
+    bool prepared = false;
+    if (count)
+        prepared = prepare_parts(stream, parts, count, form, error);
+    else if (message)
+        duck_session_fail(session, message, error);
+    else
+        fail_not_a_query(error);
+    api->destroy_extracted(&parts);
+    return prepared;
+}
+
+bool duck_stream_start(DuckStream *stream, GError **error)
+{
+    const DuckApi *api = &stream->session->api;
+    return api->execute_prepared_streaming(stream->prepared, &stream->result) == DUCK_SUCCESS ||
+           duck_session_fail(stream->session, api->result_error(&stream->result), error);
+}
+
+uint64_t duck_stream_next(DuckStream *stream, GError **error)
+{
+    DuckSession *session = stream->session;
+    const DuckApi *api = &session->api;
+    api->destroy_data_chunk(&stream->chunk);
+    if (session->job && !job_may_continue(session->job, error))
+        return 0;
+    stream->chunk = api->fetch_chunk(stream->result);
+    if (stream->chunk)
+        return api->data_chunk_get_size(stream->chunk);
+    const char *message = api->result_error(&stream->result);
+    if (message)
+        duck_session_fail(session, message, error);
+    else if (session->job)
+        job_may_continue(session->job, error); /* an interrupt must not pass for the end */
+    return 0;
+}
+
+void duck_stream_clear(DuckStream *stream)
+{
+    if (!stream->session)
+        return;
+    const DuckApi *api = &stream->session->api;
+    api->destroy_data_chunk(&stream->chunk);
+    api->destroy_result(&stream->result);
+    api->destroy_prepare(&stream->prepared);
+    *stream = (DuckStream){0};
+}
+
+static GArray *start_query(DuckStream *stream, DuckSession *session, const char *sql,
+                           DuckQueryForm form, GError **error)
+{
+    if (!duck_stream_prepare(stream, session, sql, form, error) ||
+        !duck_stream_start(stream, error))
+        return NULL;
+    const DuckApi *api = &session->api;
+    GArray *columns = g_array_new(false, false, sizeof(DuckColumn));
+    g_array_set_clear_func(columns, (GDestroyNotify)duck_column_clear);
+    g_array_set_size(columns, api->column_count(&stream->result));
+    for (guint i = 0; i < columns->len; i++) {
+        DuckColumn *column = &g_array_index(columns, DuckColumn, i);
+        duck_column_init(column, api, api->column_logical_type(&stream->result, i));
+        if (!session->zone && duck_column_holds(column, DUCK_TIMESTAMP_TZ)) {
+            g_autofree char *name = duck_session_setting(session, "TimeZone");
+            GTimeZone *zone = g_time_zone_new_identifier(name ? name : "UTC");
+            session->zone = zone ? zone : g_time_zone_new_utc();
+        }
+    }
+    return columns;
+}
+
+static void add_columns(DuckStream *stream, const GArray *columns, ResultSet *result)
+{
+    g_autoptr(GString) type = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++) {
+        const DuckColumn *column = &g_array_index(columns, DuckColumn, i);
+        duck_column_append_type(column, g_string_truncate(type, 0));
+        result_add_column(result, stream->session->api.column_name(&stream->result, i), type->str,
+                          column->kind);
+    }
+}
+
+/* The query inside one that casts the columns that we cannot read, or NULL if there are none.
+ * DuckDB keeps a subquery's order, and the names were taken from the query itself. */
+static char *with_casts(const char *sql, const GArray *columns)
+{
+    GString *outer = g_string_new("SELECT ");
+    bool needed = false;
+    for (guint i = 0; i < columns->len; i++) {
+        bool is_readable = duck_column_is_readable(&g_array_index(columns, DuckColumn, i));
+        g_string_append_printf(outer, "#%u%s, ", i + 1, is_readable ? "" : "::VARCHAR");
+        needed |= !is_readable;
+    }
+    if (needed)
+        g_string_append_printf(outer, "FROM (%s\n)", sql);
+    return g_string_free(outer, !needed);
+}
+
+static void add_cell(const DuckColumn *column, uint64_t row, ColumnKind kind, ResultSet *result)
+{
+    /* A BIGNUM comes as text, and is still a number. */
+    if (kind == COLUMN_INTEGER && column->id == DUCK_VARCHAR &&
+        !duck_is_null(column->validity, row)) {
+        const DuckString *digits = (const DuckString *)column->data + row;
+        result_add_number(result, duck_string_text(digits), digits->inlined.length);
+    } else {
+        duck_column_add_cell(column, row, result);
+    }
+}
+
+static bool add_rows(DuckStream *stream, GArray *columns, ResultSet *result, GError **error)
+{
+    DuckSession *session = stream->session;
+    DuckColumn *column = (DuckColumn *)(void *)columns->data;
+    GError *failure = NULL;
+    uint64_t rows = 0;
+    while (!result->truncated && (rows = duck_stream_next(stream, &failure))) {
+        for (guint i = 0; i < columns->len; i++)
+            duck_column_bind(&column[i], session->api.data_chunk_get_vector(stream->chunk, i),
+                             session->zone);
+        for (uint64_t row = 0; row < rows && result_begin_row(result); row++)
+            for (guint i = 0; i < columns->len; i++)
+                add_cell(&column[i], row, result->columns[i].kind, result);
+    }
+    if (result->truncated && session->in_own_transaction)
+        session->api.interrupt(session->connection);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+bool duck_fetch(DuckSession *session, const char *sql, DuckQueryForm form, ResultSet *result,
+                GError **error)
+{
+    g_auto(DuckStream) stream = {0};
+    g_autoptr(GArray) columns = start_query(&stream, session, sql, form, error);
+    if (!columns)
+        return false;
+    add_columns(&stream, columns, result);
+    g_autofree char *outer = with_casts(sql, columns);
+    if (outer) {
+        g_clear_pointer(&columns, g_array_unref);
+        duck_stream_clear(&stream);
+        columns = start_query(&stream, session, outer, form, error);
+    }
+    return columns && add_rows(&stream, columns, result, error);
+}
+
+ResultSet *duck_select(DuckSession *session, const char *sql, GError **error)
+{
+    g_autoptr(ResultSet) rows = result_new(NULL, CAPS_NONE);
+    return duck_fetch(session, sql, DUCK_PLAIN_QUERY, rows, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+ResultSet *duck_select_with(DuckSession *session, const char *format, const char *text,
+                            GError **error)
+{
+    g_autoptr(GString) literal = g_string_new(NULL);
+    sql_append_string(literal, text, SQL_DUCKDB);
+    g_autofree char *sql = g_strdup_printf(format, literal->str);
+    return duck_select(session, sql, error);
+}
