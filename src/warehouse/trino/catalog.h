@@ -1,0 +1,17 @@
+/* The Driver's `resolve`, `read_schema` and `read_role` for Trino, and its estimates of rows. */
+#pragma once
+
+#include "warehouse/trino/connection.h"
+
+bool trino_resolve(void *connection, DriverJob *job, const SqlStatement *statement,
+                   ResolvedTable *tables, FunctionStanding *functions, GError **error);
+bool trino_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
+                       GError **error);
+bool trino_read_role(void *connection, DriverJob *job, Role *role, GError **error);
+
+/* The tables that `query` would scan: trino_table_name to an estimate of rows, a double. A table
+ * with no statistics is left out. The caller frees it. */
+GHashTable *trino_scanned_rows(Trino *trino, const char *query, GError **error);
+
+/* The quoted, full name. The caller frees it. */
+char *trino_table_name(const char *catalog, const char *schema, const char *name);

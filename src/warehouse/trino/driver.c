@@ -1,0 +1,69 @@
+/* Trino: the plan gives the rows that each table yields, and the proxy joins them. */
+#include "warehouse/trino/catalog.h"
+
+/* Trino takes no semicolon. The caller frees the result. */
+static char *query_of(const DriverJob *job)
+{
+    Span span = job->statement ? job->statement->span : (Span){0};
+    return span.length ? g_strndup(job->text, span.offset + span.length) : g_strdup(job->text);
+}
+
+typedef struct {
+    const ResolvedTable *tables;
+    GHashTable *scanned;
+    double largest;
+    double total;
+} Inputs;
+
+static void add_input(void *name G_GNUC_UNUSED, void *rows, void *data)
+{
+    Inputs *inputs = data;
+    inputs->largest = MAX(inputs->largest, *(const double *)rows);
+    inputs->total += *(const double *)rows;
+}
+
+/* A plan names a view's tables in its place, so a view counts as the largest of the inputs. */
+static double rows_of(void *data, size_t index)
+{
+    const Inputs *inputs = data;
+    const ResolvedTable *table = &inputs->tables[index];
+    g_autofree char *name = trino_table_name(table->catalog, table->schema, table->name);
+    const double *rows = g_hash_table_lookup(inputs->scanned, name);
+    return rows ? *rows : inputs->largest;
+}
+
+static bool estimate(void *connection, DriverJob *job, double *rows, GError **error)
+{
+    Trino *trino = connection;
+    trino->job = job;
+    g_autofree char *query = query_of(job);
+    g_autoptr(GHashTable) scanned = trino_scanned_rows(trino, query, error);
+    if (!scanned)
+        return false;
+    Inputs inputs = {.tables = job->tables, .scanned = scanned};
+    g_hash_table_foreach(scanned, add_input, &inputs);
+    double joined =
+        guard_estimate_cost(job->statement, &(TableSizes){.rows = rows_of, .data = &inputs}).rows;
+    *rows = MAX(joined, inputs.total);
+    return true;
+}
+
+static bool fetch(void *connection, DriverJob *job, ResultSet *result, GError **error)
+{
+    Trino *trino = connection;
+    trino->job = job;
+    g_autofree char *query = query_of(job);
+    return trino_run(trino, query, result, error);
+}
+
+const Driver trino_driver = {
+    .dialect = SQL_TRINO,
+    .open = trino_open,
+    .resolve = trino_resolve,
+    .estimate = estimate,
+    .fetch = fetch,
+    .finish = trino_finish,
+    .read_schema = trino_read_schema,
+    .read_role = trino_read_role,
+    .close = trino_close,
+};
