@@ -124,19 +124,23 @@ bool text_among(const char *word, const char *const *words)
     return false;
 }
 
+/* Inline, where g_ascii_tolower is a call. */
+static char lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+}
+
 bool text_listed(const char *word, size_t length, const char *list)
 {
-    char lower[64];
-    if (length == 0 || length >= sizeof lower)
+    if (length == 0 || word[0] == '\0')
         return false;
-    for (size_t i = 0; i < length; i++) {
-        if (word[i] == ' ' || word[i] == '\0')
-            return false;
-        lower[i] = (char)(g_ascii_isupper(word[i]) ? word[i] | 0x20 : word[i]);
-    }
-    lower[length] = '\0';
-    for (const char *at = strstr(list, lower); at; at = strstr(at + 1, lower)) {
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+    for (const char *at = list; (at = strchr(at, lower(word[0]))); at++) {
+        if (at > list && at[-1] != ' ')
+            continue;
+        size_t same = 0;
+        while (same < length && (guchar)at[same] > ' ' && at[same] == lower(word[same]))
+            same++;
+        if (same == length && (guchar)at[same] <= ' ')
             return true;
     }
     return false;

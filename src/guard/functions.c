@@ -12,8 +12,9 @@ typedef struct {
     const char *names;
 } Family;
 
-/* The first match counts, so exceptions come first. */
+/* The first match counts, so exceptions come first, after the commonest calls of all. */
 static const Family families[] = {
+    {FAMILY_NONE, EVERYWHERE, "count sum avg min max coalesce nullif round lower date_trunc"},
     {FAMILY_NONE, IN(SQL_POSTGRES) | IN(SQL_DUCKDB),
      "pg_typeof pg_size_pretty pg_size_bytes pg_column_size pg_collation_for pg_input_is_valid "
      "pg_char_to_encoding pg_encoding_to_char pg_client_encoding"},
@@ -104,7 +105,7 @@ static const char generators[] =
     "regexp_matches regexp_match regexp_split_to_table string_to_table each skeys svals "
     "to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery";
 
-/* No function has a name this long, and text_listed takes none. */
+/* No pattern is this long. */
 enum { LONGEST_NAME = 62 };
 
 static bool has_pattern_for(const char *names, const char *name, size_t length)
