@@ -1,0 +1,124 @@
+"""Charts as `ask` chooses them, held to Vega-Lite's schema and drawn by the real library."""
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+
+from support.duckdb import create_duckdb
+from support.program import ROOT, Sluice, read_cases
+from support.scripted import create_sqlite, fixed_model
+
+CASES = read_cases(ROOT / "tests/cases/charts.jsonl")
+CHARTED = [case for case in CASES if case["mark"]]
+BY_NAME = {case["name"]: case["sql"] for case in CASES}
+
+
+def ask(sluice, sql, *flags, database="empty.duckdb", **options):
+    if not (sluice.cwd / database).exists():
+        create_duckdb(sluice.cwd / database, "CREATE TABLE t (id INTEGER)")
+    return sluice.run("ask", "--db", database, "--model", fixed_model(sluice, f"```sql\n{sql}\n```"),
+                      *flags, "Show it", **options)
+
+
+def spec_of(sluice, sql, *flags, **options):
+    return json.loads(ask(sluice, sql, "--format", "json", *flags, **options).stdout)["chart"]
+
+
+@pytest.fixture(scope="module")
+def specs(tmp_path_factory):
+    sluice = Sluice(tmp_path_factory.mktemp("charts"))
+    return {case["name"]: spec_of(sluice, case["sql"]) for case in CASES}
+
+
+@pytest.fixture(scope="module")
+def drawings(specs):
+    """What Vega makes of each spec, eight hours west of UTC."""
+    names = [case["name"] for case in CHARTED]
+    done = subprocess.run(["node", ROOT / "tests/render/render_specs.js"], text=True, check=True,
+                          input=json.dumps([specs[name] for name in names]), stdout=subprocess.PIPE,
+                          env={**os.environ, "TZ": "America/Los_Angeles"})
+    return dict(zip(names, json.loads(done.stdout)))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_chart_suits_the_result(specs, case):
+    spec = specs[case["name"]]
+    assert (spec and spec["mark"]["type"]) == case["mark"]
+    if spec:
+        titles = [spec["encoding"].get(channel, {}).get("title") for channel in ("x", "y", "color")]
+        assert titles == case["axes"]
+
+
+@pytest.mark.parametrize("case", CHARTED, ids=lambda case: case["name"])
+def test_the_spec_is_valid_and_vega_draws_it(drawings, case):
+    drawing = drawings[case["name"]]
+    assert drawing["problems"] == []
+    assert set(case["shows"]) <= set(drawing["texts"])
+    assert drawing["marks"] == case["marks"] if "marks" in case else drawing["marks"] > 0
+    assert "NaN" not in drawing["svg"] and "undefined" not in drawing["svg"]
+
+
+def test_no_date_or_time_shifts_west_of_utc(drawings):
+    assert "day: Mar 01, 2024; n: 1" in drawings["days"]["descriptions"]
+    assert "month: Jan 2024; n: 1" in drawings["months"]["descriptions"]
+    assert "moment: Mar 01, 2024 00:30:00; n: 0" in drawings["timestamps"]["descriptions"]
+
+
+def test_a_cut_result_says_so_in_the_title(sluice):
+    spec = spec_of(sluice, BY_NAME["months"], "--max-rows", 3)
+    assert spec["title"]["text"].endswith("(truncated to 3 rows by the row cap)")
+
+
+def test_numbers_keep_every_digit(sluice):
+    spec = spec_of(sluice, "SELECT 'k' || i AS k, 9007199254740993 + i AS n FROM range(2) t(i)")
+    assert spec["data"]["values"][0]["n"] == 9007199254740993
+
+
+def test_sqlite_has_charts_without_types(sluice):
+    create_sqlite(sluice.cwd / "s.sqlite", "CREATE TABLE t (d, n); INSERT INTO t VALUES "
+                  "('2023-05-01', 1), ('2024-06-01', 2.5)")
+    for key, kind in [("d", "temporal"), ("strftime('%Y', d) AS year", "quantitative")]:
+        spec = spec_of(sluice, f"SELECT {key}, sum(n) FROM t GROUP BY 1", database="s.sqlite")
+        assert (spec["mark"]["type"], spec["encoding"]["x"]["type"]) == ("line", kind)
+
+
+def test_bars_in_the_terminal_are_in_proportion(sluice):
+    out = ask(sluice, "SELECT * FROM (VALUES ('東京', 40), ('b', 20), ('c', -20)) t(k, n)").stdout
+    large, half, negative = [line for line in out.splitlines() if "█" in line]
+    assert abs(large.count("█") - 2 * half.count("█")) <= 1
+    assert large.index("█") + 2 == half.index("█") == negative.rindex("█") + 1
+
+
+def test_a_rising_line_rises_in_the_terminal(sluice):
+    out = ask(sluice, BY_NAME["months"]).stdout
+    plot = [line[9:] for line in out.splitlines() if line[8:9] in ("┤", "│")]
+    starts = [len(line) - len(line.lstrip()) for line in plot]
+    assert len(plot) == 10 and starts == sorted(starts, reverse=True) and starts[0] > starts[-1]
+    assert "2024-01   " in out and "36 ┤" in out
+
+
+def test_the_spec_is_saved(sluice, specs):
+    ask(sluice, BY_NAME["bar"], "--chart", "bar.vl.json")
+    assert json.loads((sluice.cwd / "bar.vl.json").read_text()) == specs["bar"]
+
+
+def test_another_ending_is_an_error(sluice):
+    assert ".vl.json or .html" in ask(sluice, BY_NAME["bar"], "--chart", "c.png", status=2).stderr
+    assert not (sluice.cwd / "c.png").exists()
+
+
+def test_the_page_draws_by_itself_and_markup_stays_text(sluice):
+    ask(sluice, BY_NAME["markup"], "--chart", "chart.html")
+    with tempfile.TemporaryDirectory() as profile:
+        page = subprocess.run(
+            [shutil.which("chromium"), "--headless", "--disable-gpu", "--no-first-run",
+             "--disable-background-networking", "--disable-component-update", "--disable-sync",
+             *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={profile}",
+             "--dump-dom", (sluice.cwd / "chart.html").as_uri()],
+            capture_output=True, text=True, timeout=120).stdout
+    drawing = page[page.index('<div id="chart"'):page.index("<script>")]
+    assert drawing.count('aria-roledescription="bar"') == 2
+    assert "&lt;/script&gt;&lt;b&gt;</text>" in drawing
