@@ -101,15 +101,21 @@ char *keygen_create(const char *path, KeyKind kind, GError **error)
     return public_key ? g_strstrip(public_key) : NULL;
 }
 
+bool keygen_check_locked(const char *key_path, GError **error)
+{
+    return !opens_without_passphrase(key_path) ||
+           fail(error, ERROR_INPUT,
+                "%s has an empty passphrase, so an agent could sign with it; set one with "
+                "`ssh-keygen -p -f %s`",
+                key_path, key_path);
+}
+
 /* The message goes by way of a file, which leaves ssh-keygen's input free for the passphrase. */
 bool keygen_sign(const char *key_path, const char *message, const char *signature_path,
                  GError **error)
 {
-    if (opens_without_passphrase(key_path))
-        return fail(error, ERROR_INPUT,
-                    "%s has an empty passphrase, so an agent could sign with it; set one with "
-                    "`ssh-keygen -p -f %s`",
-                    key_path, key_path);
+    if (!keygen_check_locked(key_path, error))
+        return false;
     g_autofree char *draft = g_strdup_printf("%s.%d", signature_path, getpid());
     g_autofree char *signed_draft = g_strconcat(draft, ".sig", NULL);
     unlink(signed_draft);

@@ -17,7 +17,10 @@ char *keygen_find(GError **error);
  * A key with an empty passphrase is deleted and refused. */
 char *keygen_create(const char *path, KeyKind kind, GError **error);
 
-/* Signs `message` into `signature_path`. It refuses a key that would sign without a passphrase. */
+/* Fails if the key would sign without a passphrase. */
+bool keygen_check_locked(const char *key_path, GError **error);
+
+/* Signs `message` into `signature_path`, with a key that passes that check. */
 bool keygen_sign(const char *key_path, const char *message, const char *signature_path,
                  GError **error);
 

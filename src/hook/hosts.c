@@ -19,7 +19,10 @@ static const Host hosts[] = {
      .naming = TOOLS_CLAUDE,
      .project_variable = "CLAUDE_PROJECT_DIR",
      .denial = "{" CLAUDE_DECISION ",\"systemMessage\":%1$s}"},
-    {.name = "codex", .naming = TOOLS_CODEX, .denial = "{" CLAUDE_DECISION "}"},
+    {.name = "codex",
+     .naming = TOOLS_CODEX,
+     .starts_in_project = true,
+     .denial = "{" CLAUDE_DECISION "}"},
     {.name = "gemini",
      .naming = TOOLS_GEMINI,
      .project_variable = "GEMINI_PROJECT_DIR",
@@ -158,6 +161,32 @@ static bool read_tool(HostCall *read, GError **error)
     return read->input || fail(error, ERROR_INPUT, "the tool call has no object of arguments");
 }
 
+/* Copilot CLI also runs the hooks in a project's Claude Code settings, and there gives its tools
+ * Claude's names. With their own names back, both hooks see one call, and one grant serves both. */
+static void undo_copilot_disguise(HostCall *read)
+{
+    static const char names[][2][8] = {
+        {"Bash", "bash"}, {"Write", "create"}, {"Edit", "edit"}, {"Read", "view"}};
+    if (!g_getenv("COPILOT_CLI") || json_object_get(read->message, "tool_use_id") ||
+        !is_event(read->message, "PreToolUse"))
+        return;
+    read->call.naming = TOOLS_COPILOT;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strcmp(read->call.name, names[i][0]) == 0)
+            read->call.name = names[i][1];
+    }
+}
+
+static const char *project_folder(const Host *host, const json_t *message)
+{
+    const char *named = host->project_variable ? g_getenv(host->project_variable) : NULL;
+    const char *root =
+        json_string_value(json_array_get(json_object_get(message, "workspace_roots"), 0));
+    if (named && *named)
+        return named;
+    return host->starts_in_project ? "." : root;
+}
+
 bool host_read_call(const Host *host, const char *text, size_t length, HostCall *call,
                     GError **error)
 {
@@ -175,14 +204,12 @@ bool host_read_call(const Host *host, const char *text, size_t length, HostCall 
     if (cwd && !json_is_string(cwd))
         return fail(error, ERROR_INPUT, "the tool call's cwd is not a string");
 
-    call->project = host->project_variable ? g_getenv(host->project_variable) : NULL;
-    if (!call->project || !*call->project)
-        call->project =
-            json_string_value(json_array_get(json_object_get(call->message, "workspace_roots"), 0));
+    call->project = project_folder(host, call->message);
     call->call.cwd = json_string_length(cwd) > 0 ? json_string_value(cwd) : call->project;
     call->call.naming = host->naming;
     call->call.id = call->id = identify(call->message);
     read_mcp_server(call);
+    undo_copilot_disguise(call);
     return true;
 }
 

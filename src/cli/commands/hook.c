@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "hook/gate.h"
 #include "hook/hosts.h"
-#include "wiring/destructive.h"
+#include "wiring/registry.h"
 
 #include <unistd.h>
 
@@ -27,7 +27,7 @@ static HookOptions hook_options(const Args *args, const HostCall *read)
     const char *folder = read->project ? read->project : read->call.cwd;
     chosen.destructive = args_given(args, "allow-destructive")
                              ? DESTRUCTIVE_NEEDS_TOKEN
-                             : destructive_mode_in(folder ? folder : ".");
+                             : registry_destructive_mode(folder ? folder : ".");
     return chosen;
 }
 

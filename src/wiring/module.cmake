@@ -1,0 +1,1 @@
+sluice_embed(opencode_plugin src/wiring/opencode/plugin.js)

@@ -1,0 +1,29 @@
+/* A host's JSON settings file. Saving rewrites only the top-level members that changed, so the rest
+ * keeps its layout and comments. OpenCode's plugin is one too: its settings stand inside it. */
+#pragma once
+
+#include "base/json.h"
+#include "wiring/project.h"
+
+typedef enum { SYNTAX_STRICT, SYNTAX_WITH_COMMENTS } JsonSyntax;
+
+typedef struct {
+    char *path;
+    json_t *root; /* an object, to change at will; empty for a missing file */
+    json_t *original;
+    GString *text;
+    char *bare; /* `text` with its comments blanked out */
+} Settings;
+
+Settings *settings_load(const char *path, JsonSyntax syntax, GError **error);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+bool settings_changed(const Settings *settings);
+
+/* Merges objects, appends to arrays, and sets what is missing. It fails where the file holds a
+ * value of another type. */
+bool settings_merge(Settings *settings, json_t *addition, GError **error);
+
+/* Writes the file if it changed, or deletes it if nothing is left in it. */
+bool settings_save(const Settings *settings, const Project *project, GError **error);
