@@ -30,7 +30,7 @@ def main() -> None:
     # The cases start servers with the tests' helpers.
     sys.path.append(str(ROOT / "tests"))
     names = sys.argv[1:] or sorted(path.stem for path in (ROOT / "bench/cases").glob("*.py"))
-    print("| Feature | Interface | sluice | Peer or floor | Its figure | Ratio | Target | Peak MiB |")
+    print("| Feature | Interface | sluice | Peer or floor | Theirs | Ratio | Target | Peak MiB |")
     print("|---|---|--:|---|--:|--:|---|--:|")
     for name in names:
         with tempfile.TemporaryDirectory(prefix="sluice-bench-") as folder:

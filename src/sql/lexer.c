@@ -185,16 +185,16 @@ static SqlTokenKind scan_number(SqlLexer *lexer)
 /* Only what the reader must tell apart. Other operators come as a run of single characters. */
 static SqlTokenKind scan_operator(SqlLexer *lexer)
 {
-    static const char operators[][4] = {
+    static const guchar operators[][4] = {
         "<=>", "->>", "<=", ">=", "<>", "!=", "==", "=>", "->", "::", ":=", "||", "|>", "&&"};
     ByteClass next = class_at(lexer, 1);
     for (size_t i = 0; next >= BYTE_SIGIL && i < G_N_ELEMENTS(operators); i++) {
-        const char *op = operators[i];
+        const guchar *op = operators[i];
         if (op[0] == lexer_peek(lexer, 0) && op[1] == lexer_peek(lexer, 1) &&
             (!op[2] || op[2] == lexer_peek(lexer, 2))) {
-            lexer->offset += strlen(op);
+            lexer->offset += op[2] ? 3 : 2;
             /* Snowflake chains statements with ->>. */
-            bool chains = lexer->dialect == SQL_SNOWFLAKE && strcmp(op, "->>") == 0;
+            bool chains = lexer->dialect == SQL_SNOWFLAKE && op[0] == '-' && op[2] == '>';
             return chains ? TOKEN_SEMICOLON : TOKEN_OPERATOR;
         }
     }

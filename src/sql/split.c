@@ -86,12 +86,16 @@ static void track_bracket(Tokens *tokens, Progress *progress, SqlToken *bracket)
         progress->open[progress->depth++] = (uint32_t)tokens->count;
         return;
     }
-    SqlToken *open = progress->depth ? &tokens->items[progress->open[progress->depth - 1]] : NULL;
-    char opener = open ? token_first_byte(tokens, open) : '\0';
-    if (bracket->kind == TOKEN_CLOSE &&
-        token_first_byte(tokens, bracket) == (opener == '(' ? ')' : opener + 2)) {
-        open->enclosed = (uint32_t)tokens->count - progress->open[--progress->depth];
-        return;
+    if (bracket->kind == TOKEN_CLOSE && progress->depth > 0) {
+        uint32_t open = progress->open[progress->depth - 1];
+        char opener = token_first_byte(tokens, &tokens->items[open]);
+        if (token_first_byte(tokens, bracket) == (opener == '('   ? ')'
+                                                  : opener == '[' ? ']'
+                                                                  : '}')) {
+            tokens->items[open].enclosed = (uint32_t)tokens->count - open;
+            progress->depth--;
+            return;
+        }
     }
     tokens->too_deep |= bracket->kind == TOKEN_OPEN;
     note_problem(tokens, "this bracket has no partner", bracket);
