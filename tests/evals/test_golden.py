@@ -71,7 +71,7 @@ def test_a_file_saved_on_windows_reads_the_same(sluice):
     ("cases:\n- {question: q, sql: SELECT 1, expect: refusal}", "needs either sql or expect"),
     ("cases:\n- {question: q, expect: magic}", "refusal or unanswerable"),
     ("cases:\n- {question: [a], sql: SELECT 1}", "golden.yaml:2: question"),
-    ("database: postgresql://localhost/x\ncases: []", "only local files"),
+    ("database: scheme://x\ncases: []", "only local files"),
     (json.dumps({"database": "gone.sqlite", "cases": [COUNT]}), "gone.sqlite"),
     (b"cases:\n- question: \xff\n", "golden.yaml"),
 ])
