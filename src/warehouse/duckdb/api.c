@@ -5,9 +5,8 @@
 #include "base/files.h"
 
 #define DUCK_NAME(result, name, parameters) "duckdb_" #name "\0"
-static const char names[] = DUCK_FUNCTIONS(DUCK_NAME);
 
-bool duck_api_load(DuckApi *api, GError **error)
+static bool load(const char *names, void *api, GError **error)
 {
     const char *chosen = g_getenv("SLUICE_DUCKDB_LIBRARY");
     g_autofree char *path =
@@ -18,9 +17,19 @@ bool duck_api_load(DuckApi *api, GError **error)
     return false;
 }
 
+bool duck_api_load(DuckApi *api, GError **error)
+{
+    return load(DUCK_FUNCTIONS(DUCK_NAME), api, error);
+}
+
+bool duck_function_api_load(DuckFunctionApi *api, GError **error)
+{
+    return load(DUCK_FUNCTION_FUNCTIONS(DUCK_NAME), api, error);
+}
+
 bool duck_api_bind(DuckApi *api, void *library, GError **error)
 {
-    return dynlib_bind(library, names, api, error);
+    return dynlib_bind(library, DUCK_FUNCTIONS(DUCK_NAME), api, error);
 }
 
 DuckDatabase *duck_api_open(const DuckApi *api, const char *path, const char *const *settings,

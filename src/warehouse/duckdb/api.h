@@ -15,6 +15,7 @@ typedef struct DuckContext DuckContext;
 typedef struct DuckDatabase DuckDatabase;
 typedef struct DuckEntry DuckEntry;
 typedef struct DuckExtracted DuckExtracted;
+typedef struct DuckFunction DuckFunction;
 typedef struct DuckPrepared DuckPrepared;
 typedef struct DuckType DuckType;
 typedef struct DuckValue DuckValue;
@@ -192,6 +193,24 @@ enum { DUCK_ENTRY_TABLE = 1 };
     X(DuckState, appender_close, (DuckAppender *)) \
     X(const char *, appender_error, (DuckAppender *)) \
     X(DuckState, appender_destroy, (DuckAppender **))
+
+/* For defining a scalar function, and inside one. */
+#define DUCK_FUNCTION_FUNCTIONS(X) \
+    X(DuckType *, create_logical_type, (DuckTypeId)) \
+    X(DuckFunction *, create_scalar_function, (void)) \
+    X(void, scalar_function_set_name, (DuckFunction *, const char *)) \
+    X(void, scalar_function_add_parameter, (DuckFunction *, DuckType *)) \
+    X(void, scalar_function_set_return_type, (DuckFunction *, DuckType *)) \
+    X(void, scalar_function_set_function, (DuckFunction *, void (*)(void *, DuckChunk *, DuckVector *))) \
+    X(DuckState, register_scalar_function, (DuckConnection *, DuckFunction *)) \
+    X(void, destroy_scalar_function, (DuckFunction **)) \
+    X(uint64_t, data_chunk_get_size, (DuckChunk *)) \
+    X(DuckVector *, data_chunk_get_vector, (DuckChunk *, uint64_t)) \
+    X(void *, vector_get_data, (DuckVector *)) \
+    X(uint64_t *, vector_get_validity, (DuckVector *)) \
+    X(void, vector_ensure_validity_writable, (DuckVector *)) \
+    X(void, validity_set_row_invalid, (uint64_t *, uint64_t)) \
+    X(void, vector_assign_string_element_len, (DuckVector *, uint64_t, const char *, uint64_t))
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
@@ -200,8 +219,13 @@ typedef struct {
     DUCK_FUNCTIONS(DUCK_MEMBER)
 } DuckApi;
 
+typedef struct {
+    DUCK_FUNCTION_FUNCTIONS(DUCK_MEMBER)
+} DuckFunctionApi;
+
 /* From SLUICE_DUCKDB_LIBRARY, else from the copy that is installed with sluice. */
 bool duck_api_load(DuckApi *api, GError **error);
+bool duck_function_api_load(DuckFunctionApi *api, GError **error);
 
 /* From a handle that dlopen gave. */
 bool duck_api_bind(DuckApi *api, void *library, GError **error);

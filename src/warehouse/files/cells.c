@@ -1,0 +1,61 @@
+#include "warehouse/files/cells.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+bool piece_take(Piece *piece, const char *prefix)
+{
+    const char *at = piece->start;
+    for (; *prefix; prefix++, at++)
+        if (at == piece->end || (*at != *prefix && g_ascii_tolower(*at) != *prefix))
+            return false;
+    piece->start = at;
+    return true;
+}
+
+static bool is_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static bool is_no_break_space(const char *at)
+{
+    return at[0] == '\xC2' && at[1] == '\xA0';
+}
+
+Piece piece_trimmed(Piece piece)
+{
+    for (;;) {
+        size_t length = piece_length(piece);
+        if (length && is_space(piece.start[0]))
+            piece.start++;
+        else if (length && is_space(piece.end[-1]))
+            piece.end--;
+        else if (length > 1 && is_no_break_space(piece.start))
+            piece.start += 2;
+        else if (length > 1 && is_no_break_space(piece.end - 2))
+            piece.end -= 2;
+        else
+            return piece;
+    }
+}
+
+bool cell_is_missing(Piece cell)
+{
+    static const char words[] = "na n/a n.a. n.a nan null none nil missing \\n - -- – — . ? "
+                                "#n/a #na #div/0! #value! #ref! #num! #name? #null! <na> (null)";
+    size_t length = piece_length(cell);
+    if (length == 0)
+        return true;
+    return length <= strlen("#div/0!") && !g_ascii_isdigit(cell.start[0]) &&
+           !g_ascii_isdigit(cell.end[-1]) && text_listed(cell.start, length, words);
+}
+
+bool cell_is_filler(Piece cell)
+{
+    for (const char *at = cell.start; at < cell.end; at++)
+        if (!is_space(*at) && *at != '-' && *at != '=' && *at != '_')
+            return false;
+    return true;
+}

@@ -1,0 +1,251 @@
+#include "warehouse/files/layout.h"
+
+#include "base/error.h"
+
+enum {
+    HEAD_ROWS = 200,     /* far more than any title block, so that the table outvotes it */
+    MAX_COLUMNS = 20000, /* a spreadsheet has 16,384 */
+    FIRST_YEAR = 1800,
+    LAST_YEAR = 2200,
+};
+
+/* The first rows, as one separator splits them. */
+typedef struct {
+    CsvSource source;
+    GPtrArray *rows; /* CsvRow */
+    size_t usual_length;
+    size_t votes; /* rows of that length */
+} Head;
+
+static void head_clear(Head *head)
+{
+    g_clear_pointer(&head->rows, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Head, head_clear)
+
+static const CsvRow *row_at(const Head *head, size_t index)
+{
+    return head->rows->pdata[index];
+}
+
+static bool is_filled(Piece cell)
+{
+    return !cell_is_filler(cell);
+}
+
+static size_t count_filled(const CsvRow *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->length; i++)
+        count += is_filled(row->cells[i]);
+    return count;
+}
+
+/* Up to the last cell that is filled. */
+static size_t filled_length(const CsvRow *row)
+{
+    size_t length = row->length;
+    while (length && !is_filled(row->cells[length - 1]))
+        length--;
+    return length;
+}
+
+/* The most cells that a row of the head can have. */
+static size_t bound_width(const FileText *text, char separator)
+{
+    size_t most = 0;
+    size_t count = 0;
+    size_t rows = 0;
+    bool quoted = false;
+    for (const char *at = text->start; at < text->end && rows < HEAD_ROWS; at++) {
+        quoted ^= *at == '"';
+        count += *at == separator;
+        most = MAX(most, count);
+        if (*at == '\n' && (!quoted || count > MAX_COLUMNS / 10)) {
+            rows++;
+            count = 0;
+        }
+    }
+    return most + 1;
+}
+
+static bool keep_row(const CsvRow *row, void *data, G_GNUC_UNUSED GError **error)
+{
+    Head *head = data;
+    if (count_filled(row))
+        g_ptr_array_add(head->rows, csv_row_copy(row, head->source.width));
+    return head->rows->len < HEAD_ROWS;
+}
+
+static bool read_head(DuckSession *session, Head *head, GError **error)
+{
+    head->rows = g_ptr_array_new_with_free_func(g_free);
+    if (!csv_visit_rows(session, &head->source, keep_row, head, error))
+        return false;
+    g_autofree size_t *votes = g_new0(size_t, head->source.width + 1);
+    for (size_t i = 0; i < head->rows->len; i++) {
+        size_t length = row_at(head, i)->length;
+        if (++votes[length] > head->votes ||
+            (votes[length] == head->votes && length > head->usual_length)) {
+            head->votes = votes[length];
+            head->usual_length = length;
+        }
+    }
+    return true;
+}
+
+static bool is_number(Piece cell, DecimalMark mark)
+{
+    CellNumber number;
+    return cell_read_number(piece_trimmed(cell), mark, &number);
+}
+
+typedef enum { LOOKS_MISSING, LOOKS_LIKE_TEXT, LOOKS_LIKE_NUMBER, LOOKS_LIKE_MOMENT } Look;
+
+static Look look_of(Piece cell)
+{
+    CellMoment moment;
+    cell = piece_trimmed(cell);
+    if (cell_is_missing(cell))
+        return LOOKS_MISSING;
+    if (is_number(cell, DECIMAL_POINT) || is_number(cell, DECIMAL_COMMA))
+        return LOOKS_LIKE_NUMBER;
+    if (cell_read_moment(cell, DATES_DAY_FIRST, &moment) ||
+        cell_read_moment(cell, DATES_MONTH_FIRST, &moment))
+        return LOOKS_LIKE_MOMENT;
+    return LOOKS_LIKE_TEXT;
+}
+
+static bool is_year(Piece cell)
+{
+    CellNumber number;
+    if (!cell_read_number(piece_trimmed(cell), DECIMAL_POINT, &number) || number.has_mark)
+        return false;
+    double year = g_ascii_strtod(number.plain, NULL);
+    return year >= FIRST_YEAR && year <= LAST_YEAR;
+}
+
+/* Text if any cell below the row is. */
+static Look look_below(const Head *head, size_t row, size_t column)
+{
+    Look look = LOOKS_MISSING;
+    while (++row < head->rows->len && look != LOOKS_LIKE_TEXT) {
+        Look next = look_of(row_at(head, row)->cells[column]);
+        look = next == LOOKS_MISSING ? look : next;
+    }
+    return look;
+}
+
+typedef enum { ROW_UNSURE, ROW_NAMES, ROW_DATA } RowRole;
+
+/* Names differ from the numbers and dates below them, but for years over a column each. */
+static RowRole role_of(const Head *head, size_t index)
+{
+    const CsvRow *row = row_at(head, index);
+    RowRole role = ROW_UNSURE;
+    for (size_t i = 0; i < row->length; i++) {
+        Look own = look_of(row->cells[i]);
+        Look below = own == LOOKS_MISSING ? LOOKS_MISSING : look_below(head, index, i);
+        if (below < LOOKS_LIKE_NUMBER)
+            continue;
+        if (own != below)
+            return ROW_NAMES;
+        role = is_year(row->cells[i]) ? role : ROW_DATA;
+    }
+    return role;
+}
+
+/* A title, or a line such as "Exported:,2024-01-31", fills the left end of its row only. */
+static bool is_title(const CsvRow *row, size_t table_width)
+{
+    size_t filled = count_filled(row);
+    if (row->length < table_width)
+        return filled <= MAX(2, table_width / 2) || filled_length(row) + 1 < table_width;
+    return (filled_length(row) < table_width && filled <= 2) || filled * 3 <= table_width;
+}
+
+/* The first row that is no title; but where it is unsure what that is, and the next ones lead over
+ * an empty row to a sure header, they were all a title that happens to be as wide as the table. */
+static size_t find_first_row(const Head *head)
+{
+    size_t table_width = 0;
+    for (size_t i = 0; i < head->rows->len; i++)
+        if (row_at(head, i)->length == head->usual_length)
+            table_width = MAX(table_width, filled_length(row_at(head, i)));
+    size_t first = 0;
+    while (first < head->rows->len && is_title(row_at(head, first), table_width))
+        first++;
+    if (first == head->rows->len)
+        return 0;
+    for (size_t next = first + 1; next < head->rows->len && next <= first + 10; next++) {
+        if (row_at(head, next)->line == row_at(head, next - 1)->line + 1)
+            continue;
+        bool is_header = !is_title(row_at(head, next), table_width) &&
+                         role_of(head, next) == ROW_NAMES && role_of(head, first) == ROW_UNSURE;
+        return is_header ? next : first;
+    }
+    return first;
+}
+
+/* In a file of one column, commas are its values' own: 1,5 or Smith, Ann. */
+static bool splits_only_values(const Head *head)
+{
+    size_t first = find_first_row(head);
+    if (head->source.separator != ',' || first != 1 || row_at(head, 0)->length != 1 ||
+        row_at(head, 1)->line != row_at(head, 0)->line + 1)
+        return false;
+    return role_of(head, 1) == ROW_DATA;
+}
+
+/* The separator that splits the most rows alike. A comma must win outright, because
+ * values often hold one. */
+static bool read_best_head(DuckSession *session, const CsvSource *source, Head *best,
+                           GError **error)
+{
+    for (const char *separator = "\t;,|"; *separator; separator++) {
+        g_auto(Head) head = {.source = *source};
+        head.source.separator = *separator;
+        head.source.width = bound_width(source->text, *separator);
+        if (head.source.width > MAX_COLUMNS && *separator == source->separator)
+            return fail(error, ERROR_INPUT, "it has more than %d columns", MAX_COLUMNS);
+        if (head.source.width == 1 || head.source.width > MAX_COLUMNS ||
+            !read_head(session, &head, NULL) || head.usual_length < 2 ||
+            head.votes <= best->votes || splits_only_values(&head))
+            continue;
+        head_clear(best);
+        *best = head;
+        head.rows = NULL;
+    }
+    if (best->rows)
+        return true;
+    *best = (Head){.source = *source};
+    best->source.separator = '\x1F';
+    best->source.width = 1;
+    return read_head(session, best, error);
+}
+
+GStrv csv_find_layout(DuckSession *session, CsvSource *source, GError **error)
+{
+    source->style = CSV_PROBING;
+    g_auto(Head) head = {0};
+    if (!read_best_head(session, source, &head, error))
+        return NULL;
+    if (head.rows->len == 0) {
+        fail(error, ERROR_INPUT, "it is empty");
+        return NULL;
+    }
+    size_t first = find_first_row(&head);
+    const CsvRow *row = row_at(&head, first);
+    *source = head.source;
+    source->style = CSV_REGULAR;
+    source->skipped_lines = row->line - 1;
+    source->width = row->length;
+
+    bool has_header = role_of(&head, first) != ROW_DATA;
+    GStrv names = g_new0(char *, row->length + 1);
+    for (size_t i = 0; i < row->length; i++) {
+        Piece name = has_header ? piece_trimmed(row->cells[i]) : piece_of("");
+        names[i] = g_utf8_normalize(name.start, (gssize)piece_length(name), G_NORMALIZE_NFC);
+    }
+    return names;
+}

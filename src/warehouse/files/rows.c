@@ -1,0 +1,131 @@
+#include "warehouse/files/rows.h"
+
+/* A line that no export reaches, and that still leaves the reader's buffers small. */
+#define MAX_LINE_BYTES "8000000"
+
+static void append_call(GString *sql, const CsvSource *source, const char *extra)
+{
+    g_string_append(sql, "read_csv(");
+    sql_append_string(sql, source->path, SQL_DUCKDB);
+    g_string_append_printf(
+        sql,
+        ", auto_detect = false, hive_partitioning = false, "
+        "max_line_size = " MAX_LINE_BYTES ", buffer_size = " MAX_LINE_BYTES
+        ", delim = '%c', quote = '\"', escape = '%c', skip = %zu, header = %s, %s",
+        source->separator, source->style == CSV_BACKSLASHED ? '\\' : '"', source->skipped_lines,
+        source->skips_header ? "true" : "false", extra);
+    if (source->style != CSV_REGULAR)
+        g_string_append(sql, "null_padding = true, parallel = false, ");
+    if (source->style == CSV_PROBING)
+        g_string_append(sql, "strict_mode = false, ");
+    g_string_append(sql, "columns = {");
+    for (size_t i = 0; i < source->width; i++)
+        g_string_append_printf(sql, "%sc%zu: 'VARCHAR'", i ? ", " : "", i);
+    g_string_append(sql, "})");
+}
+
+void csv_append_reader(GString *sql, const CsvSource *source)
+{
+    append_call(sql, source, "");
+}
+
+/* Follows the reader through the text. */
+typedef struct {
+    const char *at;
+    const char *end;
+    size_t line;
+} Cursor;
+
+static void pass_lines(Cursor *cursor, size_t count)
+{
+    for (; count; count--, cursor->line++) {
+        const char *feed = memchr(cursor->at, '\n', cursor->end - cursor->at);
+        cursor->at = feed ? feed + 1 : cursor->end;
+    }
+}
+
+static size_t count_feeds(Piece cell)
+{
+    size_t count = 0;
+    for (const char *at = cell.start; at < cell.end; at++)
+        count += *at == '\n';
+    return count;
+}
+
+/* The reader passes over an empty line, unless a row has one column. */
+static void place_row(Cursor *cursor, CsvRow *row, size_t width)
+{
+    while (width > 1 && cursor->at < cursor->end && (*cursor->at == '\n' || *cursor->at == '\r'))
+        pass_lines(cursor, 1);
+    row->line = cursor->line;
+    const char *start = cursor->at;
+    pass_lines(cursor, 1);
+    if (memchr(start, '"', cursor->at - start))
+        for (size_t i = 0; i < row->length; i++)
+            pass_lines(cursor, count_feeds(row->cells[i]));
+}
+
+typedef struct {
+    const DuckString *strings;
+    const uint64_t *validity;
+} TextVector;
+
+static void fill_row(CsvRow *row, const TextVector *vectors, size_t width, uint64_t index)
+{
+    row->length = 0;
+    for (size_t i = 0; i < width; i++) {
+        bool is_there = !duck_is_null(vectors[i].validity, index);
+        row->cells[i] = is_there ? piece_of_string(&vectors[i].strings[index]) : piece_of("");
+        row->length = is_there ? i + 1 : row->length;
+    }
+}
+
+bool csv_visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor visit, void *data,
+                    GError **error)
+{
+    /* With a mark for NULL that no file holds, NULL means that the row ended early. */
+    g_autoptr(GString) sql = g_string_new("FROM ");
+    append_call(sql, source, "nullstr = '\x01\x02\x03', ");
+    g_auto(DuckStream) stream = {0};
+    if (!duck_stream_prepare(&stream, session, sql->str, DUCK_PLAIN_QUERY, error) ||
+        !duck_stream_start(&stream, error))
+        return false;
+
+    Cursor cursor = {source->text->start, source->text->end, 1};
+    pass_lines(&cursor, source->skipped_lines);
+    g_autofree TextVector *vectors = g_new(TextVector, source->width);
+    g_autofree Piece *cells = g_new(Piece, source->width);
+    CsvRow row = {.cells = cells};
+    GError *failure = NULL;
+    bool going = true;
+    for (uint64_t rows = 0; going && (rows = duck_stream_next(&stream, &failure));) {
+        for (size_t i = 0; i < source->width; i++) {
+            DuckVector *vector = session->api.data_chunk_get_vector(stream.chunk, i);
+            vectors[i] = (TextVector){session->api.vector_get_data(vector),
+                                      session->api.vector_get_validity(vector)};
+        }
+        for (uint64_t index = 0; going && index < rows; index++) {
+            fill_row(&row, vectors, source->width, index);
+            place_row(&cursor, &row, source->width);
+            going = visit(&row, data, &failure);
+        }
+    }
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+CsvRow *csv_row_copy(const CsvRow *row, size_t width)
+{
+    size_t size = sizeof(CsvRow) + width * sizeof(Piece);
+    for (size_t i = 0; i < width; i++)
+        size += piece_length(row->cells[i]);
+    CsvRow *copy = g_malloc(size);
+    *copy = (CsvRow){(Piece *)(copy + 1), row->length, row->line};
+    char *text = (char *)(copy->cells + width);
+    for (size_t i = 0; i < width; i++) {
+        copy->cells[i].start = text;
+        copy->cells[i].end = text = mempcpy(text, row->cells[i].start, piece_length(row->cells[i]));
+    }
+    return copy;
+}

@@ -1,0 +1,207 @@
+#include "warehouse/files/survey.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+    /* In a narrower table, a row with only its first cell is too common to be a footnote. */
+    NARROWEST_TABLE_WITH_NOTES = 3,
+    QUOTED_BYTES = 40, /* of a cell, in a message */
+};
+
+/* The first and the last row are kept out of the profiles until it is known that they are data. */
+typedef struct {
+    Survey *survey;
+    size_t width;
+    size_t named_width; /* up to the last column that has a name; 0 without a header */
+    CsvRow *first;
+    CsvRow *last; /* the latest row, if it looks like a total or a note */
+    bool follows_gap;
+    size_t previous_line;
+} Pass;
+
+static size_t first_filled(const CsvRow *row, size_t from)
+{
+    while (from < row->length && cell_is_filler(row->cells[from]))
+        from++;
+    return from;
+}
+
+static bool has_gap(const CsvRow *row)
+{
+    for (size_t i = 0; i < row->length; i++)
+        if (cell_is_filler(row->cells[i]))
+            return true;
+    return false;
+}
+
+/* The row's first cell of text, if that is Total or the like; or begins so, in a row with gaps. */
+static const Piece *total_label(const CsvRow *row)
+{
+    for (size_t i = first_filled(row, 0); i < row->length; i = first_filled(row, i + 1)) {
+        Piece label = piece_trimmed(row->cells[i]);
+        if (!piece_length(label) || g_ascii_isdigit(*label.start))
+            continue;
+        (void)(piece_take(&label, "grand ") || piece_take(&label, "overall "));
+        const char *end = label.start;
+        while (end < label.end && *end != ' ' && *end != ':')
+            end++;
+        bool is_total = text_listed(label.start, end - label.start,
+                                    "total totals subtotal sum summe gesamt gesamtsumme totale "
+                                    "totaal totalt 合計 合计 总计");
+        return is_total && (end + 1 >= label.end || has_gap(row)) ? &row->cells[i] : NULL;
+    }
+    return NULL;
+}
+
+static bool is_like_a_note(const Pass *pass, const CsvRow *row)
+{
+    return (pass->width >= NARROWEST_TABLE_WITH_NOTES || row->length < pass->width) &&
+           first_filled(row, 1) >= row->length;
+}
+
+static bool add_row(Pass *pass, const CsvRow *row, GError **error)
+{
+    if (row->length < pass->named_width)
+        return fail(error, ERROR_INPUT,
+                    "line %zu has %zu of the header's %zu fields; complete it or remove it",
+                    row->line, row->length, pass->named_width);
+    for (size_t i = 0; i < pass->width; i++)
+        profile_add(&pass->survey->profiles[i], row->cells[i], row->line);
+    return true;
+}
+
+static bool same_cells(const CsvRow *a, const CsvRow *b)
+{
+    for (size_t i = 0; i < a->length; i++)
+        if (piece_length(a->cells[i]) != piece_length(b->cells[i]) ||
+            memcmp(a->cells[i].start, b->cells[i].start, piece_length(a->cells[i])) != 0)
+            return false;
+    return a->length == b->length;
+}
+
+static bool visit_row(const CsvRow *row, void *data, GError **error)
+{
+    Pass *pass = data;
+    Survey *survey = pass->survey;
+    if (pass->named_width && !survey->header) {
+        survey->header = csv_row_copy(row, pass->width);
+        return true;
+    }
+    if (first_filled(row, 0) == row->length)
+        return survey->has_filler_rows = true;
+    if (survey->header && pass->width > 1 && same_cells(row, survey->header))
+        return survey->repeats_header = true;
+
+    g_autofree CsvRow *previous = g_steal_pointer(&pass->last);
+    if (previous && !add_row(pass, previous, error))
+        return false;
+    pass->follows_gap = row->line > pass->previous_line + 1;
+    pass->previous_line = row->line;
+    if (!pass->first)
+        pass->first = csv_row_copy(row, pass->width);
+    else if (total_label(row) || is_like_a_note(pass, row))
+        pass->last = csv_row_copy(row, pass->width);
+    else
+        return add_row(pass, row, error);
+    return true;
+}
+
+/* Whether this one cell would turn a column of numbers or dates into text. */
+static bool spoils(const Profile *profile, Piece cell)
+{
+    Profile with_cell = *profile;
+    profile_add(&with_cell, cell, 1);
+    return profile->values && profile_is_typed(profile) && !profile_is_typed(&with_cell);
+}
+
+static bool has_digit(Piece cell)
+{
+    for (const char *at = cell.start; at < cell.end; at++)
+        if (g_ascii_isdigit(*at))
+            return true;
+    return false;
+}
+
+/* Units, or a header's second row: words over the numbers, and no number of its own. */
+static bool settle_first_row(Pass *pass, GError **error)
+{
+    const CsvRow *row = pass->first;
+    size_t spoilt = 0;
+    bool has_data = false;
+    for (size_t i = 0; i < row->length; i++) {
+        spoilt += spoils(&pass->survey->profiles[i], row->cells[i]);
+        has_data |= has_digit(row->cells[i]);
+    }
+    if (!has_data && spoilt + (has_gap(row) ? 1 : 0) >= 2)
+        return fail(error, ERROR_INPUT,
+                    "line %zu holds units or a second row of names, and no data; remove it",
+                    row->line);
+    return add_row(pass, row, error);
+}
+
+static bool settle_last_row(Pass *pass, TotalRow total_row, GError **error)
+{
+    const CsvRow *row = pass->last;
+    const Piece *total = total_label(row);
+    bool is_note = row->length < pass->named_width ||
+                   spoils(&pass->survey->profiles[0], row->cells[0]) ||
+                   (pass->follows_gap && !profile_is_typed(&pass->survey->profiles[0]));
+    if (total_row == TOTAL_ROW_KEEP || !(total || is_note))
+        return add_row(pass, row, error);
+    if (total_row == TOTAL_ROW_DROP) {
+        pass->survey->dropped = g_steal_pointer(&pass->last);
+        return true;
+    }
+    Piece label = piece_trimmed(total ? *total : row->cells[0]);
+    return fail(error, ERROR_INPUT,
+                "line %zu, the last row, is labelled \"%.*s\" and looks like a %s; leave it out "
+                "with --total-row drop, or count it as data with --total-row keep",
+                row->line, (int)MIN(piece_length(label), QUOTED_BYTES), label.start,
+                total ? "total" : "footnote");
+}
+
+static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass,
+                        TotalRow total_row, GError **error)
+{
+    survey_clear(pass.survey);
+    pass.survey->profiles = g_new0(Profile, pass.width);
+    bool done = csv_visit_rows(session, source, visit_row, &pass, error) &&
+                (!pass.first || settle_first_row(&pass, error)) &&
+                (!pass.last || settle_last_row(&pass, total_row, error));
+    g_free(pass.first);
+    g_free(pass.last);
+    return done;
+}
+
+bool csv_survey(DuckSession *session, CsvSource *source, GStrv names, TotalRow total_row,
+                Survey *survey, GError **error)
+{
+    Pass pass = {.survey = survey, .width = source->width};
+    for (size_t i = 0; names[i]; i++)
+        pass.named_width = *names[i] ? i + 1 : pass.named_width;
+
+    g_autoptr(GError) reported = NULL;
+    for (source->style = CSV_REGULAR; source->style < CSV_PROBING; source->style++) {
+        g_autoptr(GError) failure = NULL;
+        if (survey_once(session, source, pass, total_row, &failure))
+            return true;
+        bool is_final = !g_error_matches(failure, SLUICE_ERROR, ERROR_QUERY);
+        if (is_final || source->style <= CSV_RAGGED) {
+            g_clear_error(&reported);
+            reported = g_steal_pointer(&failure);
+        }
+        if (is_final)
+            break;
+    }
+    g_propagate_error(error, g_steal_pointer(&reported));
+    return false;
+}
+
+void survey_clear(Survey *survey)
+{
+    g_free(survey->profiles);
+    g_free(survey->header);
+    g_free(survey->dropped);
+    *survey = (Survey){0};
+}
