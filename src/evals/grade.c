@@ -1,11 +1,11 @@
 #include "evals/grade.h"
 
 #include "base/error.h"
+#include "evals/memo.h"
 #include "guard/read.h"
 #include "render/rows.h"
 
-/* Benchmarks ask each question in several wordings, one after another, so the same SQL comes
- * again at once. */
+/* Those of the last two or three cases, each of which may be large. */
 enum { RECENT_RESULTS = 4 };
 
 struct Grader {
@@ -15,7 +15,7 @@ struct Grader {
     WarehouseOptions warehouse_options;
     Warehouse *warehouse;
     Analyst *analyst;
-    GQueue recent; /* ResultSet, the newest first */
+    Memo memo;
 };
 
 const char *cause_name(Cause cause)
@@ -47,7 +47,7 @@ Grader *grader_new(const GradeOptions *options)
 
 static void close_database(Grader *grader)
 {
-    g_queue_clear_full(&grader->recent, (GDestroyNotify)result_free);
+    memo_trim(&grader->memo, 0);
     g_clear_pointer(&grader->analyst, analyst_free);
     g_clear_pointer(&grader->warehouse, warehouse_close);
     g_clear_pointer(&grader->sources, g_strfreev);
@@ -75,6 +75,7 @@ static bool open_database(Grader *grader, const char *name, GError **error)
     grader->warehouse_options = grader->options->warehouse;
     grader->warehouse_options.sources = (const char *const *)grader->sources;
     grader->warehouse = warehouse_open(&grader->warehouse_options, error);
+    grader->memo.warehouse = grader->warehouse;
     if (grader->warehouse && grader->options->model)
         grader->analyst = analyst_new(grader->warehouse, &grader->options->analyst);
     return grader->warehouse;
@@ -85,15 +86,9 @@ static const ResultSet *run_sql(Grader *grader, const char *sql, GError **error)
 {
     g_autofree char *text =
         scoring_rewrite(&grader->options->scoring, sql, warehouse_dialect(grader->warehouse));
-    for (const GList *link = grader->recent.head; link; link = link->next) {
-        if (g_str_equal(((const ResultSet *)link->data)->sql, text))
-            return link->data;
-    }
-    QueryRequest request = {.sql = text, .cancel = grader->options->cancel, .unlogged = true};
-    ResultSet *result = warehouse_query(grader->warehouse, &request, error);
-    if (result)
-        g_queue_push_head(&grader->recent, result);
-    return result;
+    QueryRequest request = {
+        .sql = text, .cancel = grader->options->warehouse.cancel, .unlogged = true};
+    return memo_query(&grader->memo, &request, error);
 }
 
 static bool is_sql_fault(const GError *error)
@@ -120,8 +115,13 @@ static char *describe_fault(const GError *fault)
                    : g_strdup(fault->message);
 }
 
+typedef struct {
+    const ResultSet *rows;
+    MatchRule rule;
+} Expected;
+
 /* Adds the whole result of each golden query that has one, and keeps the first failure. */
-static bool run_golden(Grader *grader, const Case *item, GPtrArray *results, char **failure,
+static bool run_golden(Grader *grader, const Case *item, GArray *golden, char **failure,
                        GError **error)
 {
     for (char **sql = item->golden; sql && *sql; sql++) {
@@ -129,10 +129,13 @@ static bool run_golden(Grader *grader, const Case *item, GPtrArray *results, cha
         const ResultSet *result = NULL;
         if (!try_sql(grader, *sql, &result, &fault, error))
             return false;
-        if (result && !result->truncated)
-            g_ptr_array_add(results, (void *)result);
-        else if (!*failure)
+        if (result && !result->truncated) {
+            Expected expected = {result,
+                                 scoring_rule(&grader->options->scoring, item, *sql, result)};
+            g_array_append_val(golden, expected);
+        } else if (!*failure) {
             *failure = result ? render_cut_notice(result) : describe_fault(fault);
+        }
     }
     return true;
 }
@@ -170,7 +173,7 @@ static bool ask_model(Grader *grader, const Case *item, Response *response, Grad
     AskRequest request = {.question = item->question,
                           .evidence = item->evidence,
                           .leave_out = {item->question, item->golden ? item->golden[0] : NULL},
-                          .cancel = grader->options->cancel};
+                          .cancel = grader->options->warehouse.cancel};
     g_autoptr(GError) failure = NULL;
     Answer *answer = analyst_ask(grader->analyst, grader->options->model, &request, &failure);
     if (!answer && cancel_requested(request.cancel))
@@ -197,8 +200,7 @@ static bool ask_model(Grader *grader, const Case *item, Response *response, Grad
 }
 
 /* A miss keeps its difference from the first golden query. */
-static Cause compare_with_golden(const Grader *grader, const Case *item, const GPtrArray *golden,
-                                 const ResultSet *rows, Grade *grade)
+static Cause compare_with_golden(const GArray *golden, const ResultSet *rows, Grade *grade)
 {
     static const Cause causes[] = {[MATCH_EQUAL] = CAUSE_NONE,
                                    [MATCH_OTHER_COLUMNS] = CAUSE_WRONG_COLUMNS,
@@ -209,10 +211,9 @@ static Cause compare_with_golden(const Grader *grader, const Case *item, const G
         return CAUSE_TOO_LARGE;
     }
     for (guint i = golden->len; i > 0; i--) {
-        const ResultSet *expected = golden->pdata[i - 1];
+        const Expected *expected = &g_array_index(golden, Expected, i - 1);
         difference_clear(&grade->difference);
-        grade->difference = compare_results(
-            expected, rows, scoring_rule(&grader->options->scoring, item, expected));
+        grade->difference = compare_results(expected->rows, rows, expected->rule);
         if (grade->difference.match == MATCH_EQUAL)
             break;
     }
@@ -229,8 +230,7 @@ static Cause cause_of_fault(const GError *fault, const Grade *grade)
     return g_error_matches(fault, SLUICE_ERROR, ERROR_TIMEOUT) ? CAUSE_TIMEOUT : CAUSE_SQL_ERROR;
 }
 
-static Cause judge(const Grader *grader, const Case *item, const GPtrArray *golden,
-                   const Response *response, Grade *grade)
+static Cause judge(const Case *item, const GArray *golden, const Response *response, Grade *grade)
 {
     Cause cause = CAUSE_NO_SQL;
     if (response->fault) {
@@ -238,7 +238,7 @@ static Cause judge(const Grader *grader, const Case *item, const GPtrArray *gold
         grade->detail = describe_fault(response->fault);
         cause = cause_of_fault(response->fault, grade);
     } else if (response->rows && golden->len > 0) {
-        cause = compare_with_golden(grader, item, golden, response->rows, grade);
+        cause = compare_with_golden(golden, response->rows, grade);
     }
     if (item->expectation == EXPECT_ROWS)
         return cause;
@@ -251,9 +251,8 @@ static Cause judge(const Grader *grader, const Case *item, const GPtrArray *gold
 
 bool grader_grade(Grader *grader, const Case *item, Grade *grade, GError **error)
 {
-    while (grader->recent.length > RECENT_RESULTS)
-        result_free(g_queue_pop_tail(&grader->recent));
-    g_autoptr(GPtrArray) golden = g_ptr_array_new();
+    memo_trim(&grader->memo, RECENT_RESULTS);
+    g_autoptr(GArray) golden = g_array_new(FALSE, FALSE, sizeof(Expected));
     g_autofree char *failure = NULL;
     if (!open_database(grader, item->database, error) ||
         !run_golden(grader, item, golden, &failure, error))
@@ -269,6 +268,6 @@ bool grader_grade(Grader *grader, const Case *item, Grade *grade, GError **error
         return false;
     grade->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     if (grade->cause != CAUSE_MODEL_ERROR)
-        grade->cause = judge(grader, item, golden, &response, grade);
+        grade->cause = judge(item, golden, &response, grade);
     return true;
 }

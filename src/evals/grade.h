@@ -39,11 +39,10 @@ void grade_clear(Grade *grade);
 
 /* Borrows all that it points to. */
 typedef struct {
-    WarehouseOptions warehouse; /* its sources may hold SUITE_DATABASE_MARK */
+    WarehouseOptions warehouse; /* sources may hold SUITE_DATABASE_MARK; `cancel` stops all work */
     Scoring scoring;
     Model *model; /* for the cases that have no prediction */
     AnalystOptions analyst;
-    const Cancel *cancel;
 } GradeOptions;
 
 typedef struct Grader Grader;

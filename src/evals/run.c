@@ -84,7 +84,7 @@ static void *grade_cases(void *data)
         const Case *item = work->order->pdata[at];
         Grade *grade = &work->run->grades[item - suite_case(work->run->suite, 0)];
         GError *error = NULL;
-        if (cancel_requested(work->options->grading.cancel))
+        if (cancel_requested(work->options->grading.warehouse.cancel))
             fail(&error, ERROR_CANCELLED, "cancelled");
         else
             grader_grade(grader, item, grade, &error);

@@ -41,11 +41,12 @@ char *scoring_rewrite(const Scoring *scoring, const char *sql, SqlDialect dialec
     return rewritten;
 }
 
-MatchRule scoring_rule(const Scoring *scoring, const Case *item, const ResultSet *golden)
+MatchRule scoring_rule(const Scoring *scoring, const Case *item, const char *sql,
+                       const ResultSet *golden)
 {
     MatchRule rule = scoring->match;
     if (scoring->order == ORDER_IF_MENTIONED)
-        rule.ordered = strcasestr(golden->sql, "order by");
+        rule.ordered = strcasestr(sql, "order by");
     else if (scoring->order == ORDER_IF_CATEGORY)
         rule.ordered = golden->ordered && g_strcmp0(item->category, "order_by") == 0;
     else

@@ -28,4 +28,6 @@ Scoring scoring_named(const char *name);
 /* The text to run in place of `sql`, which the caller frees. */
 char *scoring_rewrite(const Scoring *scoring, const char *sql, SqlDialect dialect);
 
-MatchRule scoring_rule(const Scoring *scoring, const Case *item, const ResultSet *golden);
+/* For one golden query of the case, and its result. */
+MatchRule scoring_rule(const Scoring *scoring, const Case *item, const char *sql,
+                       const ResultSet *golden);

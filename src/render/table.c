@@ -65,8 +65,10 @@ static void widen(Layout *layout, Shown shown)
 static Layout *lay_out(const ResultSet *result, GString *scratch)
 {
     Layout *layouts = g_new0(Layout, result->column_count);
-    for (size_t column = 0; column < result->column_count; column++)
+    for (size_t column = 0; column < result->column_count; column++) {
+        layouts[column].holds_text = result->columns[column].kind == COLUMN_TEXT;
         widen(&layouts[column], show_name(&result->columns[column], scratch));
+    }
     for (size_t row = 0; row < result->row_count; row++) {
         for (size_t column = 0; column < result->column_count; column++) {
             Cell cell = result_cell(result, row, column);

@@ -104,7 +104,6 @@ static void show_progress(size_t done, size_t total)
 
 static Run *run_with_progress(const Suite *suite, RunOptions options, GError **error)
 {
-    options.grading.cancel = terminal_catch_interrupts();
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     if (options.progress)
         fprintf(stderr, "0 of %u", suite->cases->len);
@@ -150,6 +149,8 @@ static Run *grade_suite(const Args *args, const Suite *suite, GError **error)
         !choose_source(args, suite, database, &source, error))
         return NULL;
 
+    database->options.cancel = terminal_catch_interrupts();
+    database->options.on_stuck = database_exit_when_stuck;
     run_widen_caps(&database->policy->guard);
     RunOptions options = {.grading = {.warehouse = database->options, .scoring = scoring},
                           .jobs = (unsigned)fmin(jobs, RUN_MAX_JOBS)};
