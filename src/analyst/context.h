@@ -6,17 +6,22 @@
 
 #define CONTEXT_FILE "sluice.context.yaml"
 
-/* Names are as the file spells them: a table may be qualified. */
 typedef struct {
-    const char *table;
+    const char *name; /* as the file spells it, perhaps qualified */
+    /* dbt builds a model into another schema for each target, so the name alone may stand in. */
+    bool any_schema;
+} TableRef;
+
+typedef struct {
+    TableRef table;
     const char *column; /* NULL for the table itself */
     const char *text;
 } Description;
 
 typedef struct {
-    const char *table;
+    TableRef table;
     const char *column;
-    const char *target;
+    TableRef target;
     const char *target_column;
 } JoinHint;
 
@@ -26,6 +31,7 @@ typedef struct {
     const char *synonyms; /* joined by commas, or NULL */
     const char *meaning;
     const char *sql;
+    const char *table; /* that `sql` is about, or NULL */
 } Term;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* The options of every command that asks a model, and how an answer is printed. */
+/* The options of every command that asks a model. */
 #pragma once
 
 #include "analyst/ask.h"
@@ -24,8 +24,5 @@ Asking *asking_from_args(const Args *args, const Policy *policy, GError **error)
 void asking_free(Asking *asking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Asking, asking_free)
 
-typedef enum { ANSWER_TABLE, ANSWER_CSV, ANSWER_JSON } AnswerFormat;
-
-/* Prints the attempts that came to nothing and the SQL on stderr, the rows and the chart on stdout,
- * and then what was read and spent on stderr. Returns the exit status for the outcome. */
-Status asking_print_answer(const Answer *answer, AnswerFormat format);
+/* Only the options, with no context, for a command that asks no model. */
+bool asking_read_options(const Args *args, AnalystOptions *options, GError **error);

@@ -1,0 +1,74 @@
+#include "analyst/analyst.h"
+
+#include "analyst/nearest.h"
+#include "analyst/state.h"
+#include "base/error.h"
+
+Analyst *analyst_new(Warehouse *warehouse, const AnalystOptions *options)
+{
+    Analyst *analyst = g_new(Analyst, 1);
+    *analyst = (Analyst){
+        .warehouse = warehouse,
+        .options = options ? *options : (AnalystOptions){0},
+        .dialect = warehouse_dialect(warehouse),
+    };
+    if (analyst->options.budget == 0)
+        analyst->options.budget = ANALYST_DEFAULT_BUDGET;
+    if (analyst->options.attempts == 0)
+        analyst->options.attempts = ANALYST_DEFAULT_ATTEMPTS;
+    return analyst;
+}
+
+static void forget_schema(Analyst *analyst)
+{
+    g_clear_pointer(&analyst->samples, g_hash_table_unref);
+    g_clear_pointer(&analyst->ranker, ranker_free);
+    g_clear_pointer(&analyst->catalog, catalog_unref);
+}
+
+void analyst_free(Analyst *analyst)
+{
+    forget_schema(analyst);
+    g_clear_pointer(&analyst->stemmer, stemmer_free);
+    g_free(analyst);
+}
+
+bool analyst_read_catalog(Analyst *analyst, const Cancel *cancel, GError **error)
+{
+    g_autoptr(Schema) schema = warehouse_schema(analyst->warehouse, cancel, error);
+    if (!schema)
+        return false;
+    if (!analyst->catalog || analyst->catalog->schema != schema) {
+        forget_schema(analyst);
+        analyst->catalog = catalog_new(schema, analyst->options.context);
+    }
+    return true;
+}
+
+bool analyst_read_ranker(Analyst *analyst, const Cancel *cancel, GError **error)
+{
+    if (!analyst->stemmer)
+        analyst->stemmer = stemmer_new(error);
+    if (!analyst->stemmer || !analyst_read_catalog(analyst, cancel, error))
+        return false;
+    if (!analyst->ranker)
+        analyst->ranker = ranker_new(analyst->catalog, analyst->stemmer);
+    return true;
+}
+
+const Entry *analyst_require_table(const Analyst *analyst, const char *name, GError **error)
+{
+    const Entry *entry = catalog_find(analyst->catalog, name);
+    if (entry && entry->standing == NAME_AMBIGUOUS && !entry_is_singled_out(entry, name)) {
+        g_autofree char *choices = entry_namesakes(analyst->catalog, entry);
+        fail(error, ERROR_INPUT, "several tables are called %s; name %s", name, choices);
+        return NULL;
+    }
+    if (!entry) {
+        g_autofree char *nearest =
+            nearest_join(nearest_tables(analyst->catalog, name), analyst->dialect);
+        fail(error, ERROR_INPUT, "no table that may be read is called %s%s%s", name,
+             *nearest ? "; the nearest: " : "", nearest);
+    }
+    return entry;
+}

@@ -1,0 +1,93 @@
+/* A schema together with what the project's context says of it. A Catalog never changes once built.
+ * It is counted, holds a reference to its Schema, and borrows from the Context. */
+#pragma once
+
+#include "analyst/context.h"
+#include "sql/statement.h"
+#include "warehouse/schema.h"
+
+typedef struct Entry Entry;
+
+/* One pair of columns. The pairs of a key of several columns follow each other. */
+typedef struct {
+    const char *column;
+    const Entry *target;
+    const char *target_column;
+    bool continues_key; /* it belongs with the pair before it */
+} Join;
+
+/* How a table stands among those of its name in other schemas. */
+typedef enum {
+    NAME_SETTLED,   /* it is the only one, or the search path leads to it */
+    NAME_SHADOWED,  /* the search path leads to another */
+    NAME_AMBIGUOUS, /* the search path leads to none of them */
+} NameStanding;
+
+struct Entry {
+    const SchemaTable *table;
+    guint number; /* its place among the catalog's entries */
+    NameStanding standing;
+    const Entry *next_namesake;
+    const char *description;          /* the context's, else the table's comment, or NULL */
+    const char **column_descriptions; /* read them through entry_column_description */
+    GArray *joins;                    /* Join, from foreign keys and hints; NULL if none */
+};
+
+typedef struct {
+    Schema *schema;
+    Entry *entries; /* sorted by schema and name */
+    guint count;
+    GHashTable *by_name; /* a bare name, in any ASCII case, to the first Entry that has it */
+} Catalog;
+
+/* `context` may be NULL. */
+Catalog *catalog_new(Schema *schema, const Context *context);
+Catalog *catalog_ref(Catalog *catalog);
+void catalog_unref(Catalog *catalog);
+
+/* The table that a name leads to, or NULL. A bare name that is ambiguous gives the first. */
+const Entry *catalog_resolve(const Catalog *catalog, const SqlName *name);
+
+/* The same for a name as a person types it: bare or dotted, quoted or not. */
+const Entry *catalog_find(const Catalog *catalog, const char *name);
+
+/* The facts of the first statement in `sql`, or NULL if there is none. The caller frees them. */
+SqlStatement *catalog_read_sql(const Catalog *catalog, const char *sql);
+
+/* The distinct entries that `statement`, which may be NULL, reads. The caller unrefs the array. */
+GPtrArray *catalog_entries_read(const Catalog *catalog, const SqlStatement *statement);
+
+/* Whether `text` names the schema that tells this table from its namesakes. */
+bool entry_is_singled_out(const Entry *entry, const char *text);
+
+static inline guint entry_column_count(const Entry *entry)
+{
+    return entry->table->columns->len;
+}
+
+static inline const SchemaColumn *entry_column(const Entry *entry, guint column)
+{
+    return &g_array_index(entry->table->columns, SchemaColumn, column);
+}
+
+static inline guint entry_join_count(const Entry *entry)
+{
+    return entry->joins ? entry->joins->len : 0;
+}
+
+static inline const Join *entry_join(const Entry *entry, guint join)
+{
+    return &g_array_index(entry->joins, Join, join);
+}
+
+/* The column's place, in any ASCII case, or -1. */
+int entry_find_column(const Entry *entry, const char *name);
+
+/* The context's, else the column's comment, or NULL. */
+const char *entry_column_description(const Entry *entry, guint column);
+
+/* "table.column", as SQL names it. The caller frees it. */
+char *entry_column_label(const Entry *entry, guint column, SqlDialect dialect);
+
+/* "a.orders or b.orders": the first few tables of this one's name. The caller frees it. */
+char *entry_namesakes(const Catalog *catalog, const Entry *entry);

@@ -1,0 +1,65 @@
+/* The words of a catalog's names and descriptions, and where each occurs. An Index borrows its
+ * catalog's strings and owns the rest. */
+#pragma once
+
+#include "analyst/catalog.h"
+#include "analyst/words.h"
+
+/* A list of numbers for each key from 0 up. */
+typedef struct {
+    guint *starts;
+    guint *items;
+} Lists;
+
+/* Key and item, from which Lists are made. */
+typedef struct {
+    guint key;
+    guint item;
+} Pair;
+
+/* `pairs` holds Pair. Each list keeps the order of its pairs. */
+Lists lists_new(const GArray *pairs, guint keys);
+void lists_clear(Lists *lists);
+
+#define LISTS_FOREACH(at, lists, key)                                                              \
+    for (const guint *(at) = (lists).items + (lists).starts[key],                                  \
+                     *at##_end = (lists).items + (lists).starts[(key) + 1];                        \
+         (at) < at##_end; (at)++)
+
+static inline guint lists_length(const Lists *lists, guint key)
+{
+    return lists->starts[key + 1] - lists->starts[key];
+}
+
+/* What a label is to a table. */
+typedef enum {
+    FIELD_TABLE,
+    FIELD_FAMILY,
+    FIELD_COLUMN,
+    FIELD_TABLE_NOTE,
+    FIELD_COLUMN_NOTE,
+    FIELDS
+} Field;
+
+/* A label is a distinct name or description. Warehouses repeat theirs, so each is split once. */
+typedef struct {
+    GPtrArray *stems;      /* char *, by stem number */
+    GHashTable *stem_ids;  /* a stem to its number + 1 */
+    GHashTable *label_ids; /* a label's text to its number + 1 */
+    guint label_count;
+    Lists label_stems;
+    Lists stem_labels;
+    Lists label_uses; /* each item is a table's number * FIELDS + a Field */
+    GStringChunk *strings;
+} Index;
+
+Index *index_new(const Catalog *catalog, Stemmer *stemmer);
+void index_free(Index *index);
+
+/* The number of a label or a stem, or -1. */
+int index_label(const Index *index, const char *text);
+int index_stem(const Index *index, const char *stem);
+
+/* `name` without the prefix that ends in two underscores, which by dbt's convention and most
+ * loaders' names the source: stg_stripe__payments is payments. */
+const char *own_name(const char *name);

@@ -1,0 +1,160 @@
+#include "analyst/manifest.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Projects of ten thousand models write a few hundred megabytes. */
+enum { MANIFEST_MAX_BYTES = 1 << 30 };
+
+typedef struct {
+    Context *context;
+    const json_t *nodes;
+    const json_t *sources;
+    GHashTable *by_name; /* a model's name, or a source's "source.table", to its node */
+} Manifest;
+
+static const char *keep(const Manifest *manifest, const char *text)
+{
+    return text && *text ? g_string_chunk_insert_const(manifest->context->strings, text) : NULL;
+}
+
+static bool is_table(const json_t *node)
+{
+    return json_text_at(node, "name") && text_among(json_text_at(node, "resource_type"),
+                                                    WORDS("model", "seed", "snapshot", "source"));
+}
+
+static TableRef table_of(const Manifest *manifest, const json_t *node)
+{
+    const char *name = json_text_at(node, "alias");
+    name = name ? name : json_text_at(node, "identifier");
+    name = name ? name : json_text_at(node, "name");
+    const char *schema = json_text_at(node, "schema");
+    g_autofree char *qualified = schema ? g_strconcat(schema, ".", name, NULL) : g_strdup(name);
+    return (TableRef){keep(manifest, qualified), !json_text_at(node, "source_name")};
+}
+
+/* The node that ref('orders'), ref('shop', 'orders') or source('raw', 'orders') means, or NULL. */
+static const json_t *referred_node(const Manifest *manifest, const char *reference)
+{
+    g_auto(GStrv) parts = g_strsplit_set(reference ? reference : "", "'\"", -1);
+    guint count = g_strv_length(parts);
+    if (count < 3)
+        return NULL;
+    const char *last = parts[count >= 5 && !strchr(parts[2], '=') ? 3 : 1];
+    g_autofree char *name =
+        strstr(parts[0], "source(") ? g_strconcat(parts[1], ".", last, NULL) : g_strdup(last);
+    return g_hash_table_lookup(manifest->by_name, name);
+}
+
+static void add_join(const Manifest *manifest, const json_t *node, const char *column,
+                     const char *reference, const char *target_column)
+{
+    const json_t *target = referred_node(manifest, reference);
+    if (!is_table(node) || !target || !column || !target_column || !*column || !*target_column)
+        return;
+    JoinHint join = {table_of(manifest, node), keep(manifest, column), table_of(manifest, target),
+                     keep(manifest, target_column)};
+    g_array_append_val(manifest->context->joins, join);
+}
+
+static void add_description(const Manifest *manifest, const json_t *node, const char *column,
+                            const json_t *described)
+{
+    const char *text = keep(manifest, json_text_at(described, "description"));
+    if (!text)
+        return;
+    Description description = {table_of(manifest, node), keep(manifest, column), text};
+    g_array_append_val(manifest->context->descriptions, description);
+}
+
+static const char *only_text(const json_t *list)
+{
+    return json_array_size(list) == 1 ? json_string_value(json_array_get(list, 0)) : NULL;
+}
+
+/* `column` is NULL for the constraints of a whole model. */
+static void add_constraints(const Manifest *manifest, const json_t *node, const char *column,
+                            const json_t *constrained)
+{
+    size_t i;
+    const json_t *key;
+    json_array_foreach (json_object_get(constrained, "constraints"), i, key)
+        add_join(manifest, node, column ? column : only_text(json_object_get(key, "columns")),
+                 json_text_at(key, "to"), only_text(json_object_get(key, "to_columns")));
+}
+
+static void read_table(const Manifest *manifest, const json_t *node)
+{
+    add_description(manifest, node, NULL, node);
+    add_constraints(manifest, node, NULL, node);
+    const char *name;
+    const json_t *column;
+    json_object_foreach (json_object_get(node, "columns"), name, column) {
+        add_description(manifest, node, name, column);
+        add_constraints(manifest, node, name, column);
+    }
+}
+
+static void read_test(const Manifest *manifest, const json_t *test)
+{
+    const json_t *metadata = json_object_get(test, "test_metadata");
+    if (g_strcmp0(json_text_at(metadata, "name"), "relationships") != 0)
+        return;
+    const json_t *arguments = json_object_get(metadata, "kwargs");
+    const char *attached = json_text_at(test, "attached_node");
+    const json_t *node = attached ? json_object_get(manifest->nodes, attached)
+                                  : referred_node(manifest, json_text_at(arguments, "model"));
+    const char *column = json_text_at(arguments, "column_name");
+    add_join(manifest, node, column ? column : json_text_at(test, "column_name"),
+             json_text_at(arguments, "to"), json_text_at(arguments, "field"));
+}
+
+static void register_node(const Manifest *manifest, const json_t *node)
+{
+    const char *source = json_text_at(node, "source_name");
+    const char *name = json_text_at(node, "name");
+    if (is_table(node))
+        g_hash_table_insert(manifest->by_name,
+                            source ? g_strconcat(source, ".", name, NULL) : g_strdup(name),
+                            (void *)node);
+}
+
+static void read_node(const Manifest *manifest, const json_t *node)
+{
+    if (is_table(node))
+        read_table(manifest, node);
+    else
+        read_test(manifest, node);
+}
+
+static void visit_nodes(const Manifest *manifest, void (*visit)(const Manifest *, const json_t *))
+{
+    const char *id;
+    const json_t *node;
+    json_object_foreach ((json_t *)manifest->nodes, id, node)
+        visit(manifest, node);
+    json_object_foreach ((json_t *)manifest->sources, id, node)
+        visit(manifest, node);
+}
+
+bool manifest_read(Context *context, const char *path, GError **error)
+{
+    g_autoptr(GString) text = files_read(path, MANIFEST_MAX_BYTES, error);
+    if (!text)
+        return false;
+    json_error_t problem;
+    g_autoptr(json_t) root = json_loadb(text->str, text->len, JSON_DECODE_INT_AS_REAL, &problem);
+    if (!root)
+        return fail(error, ERROR_INPUT, "%s:%d: %s", path, problem.line, problem.text);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Manifest manifest = {context, json_object_get(root, "nodes"), json_object_get(root, "sources"),
+                         by_name};
+    visit_nodes(&manifest, register_node);
+    visit_nodes(&manifest, read_node);
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Questions, names and values as words that can be compared. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A longer word is cut: its start tells it apart well enough. */
+enum { WORD_MAX_BYTES = 48 };
+
+typedef enum {
+    SPLIT_PROSE,       /* at all but letters and digits */
+    SPLIT_IDENTIFIERS, /* also where the case changes or digits begin: orderDate2 is three words */
+} WordSplit;
+
+/* Set the first two. Each character of a script without spaces is a word. */
+typedef struct {
+    const char *at; /* just after the last word */
+    WordSplit split;
+    const char *start;             /* of the last word */
+    char word[WORD_MAX_BYTES + 1]; /* in lower case, without accents or apostrophes */
+} WordReader;
+
+bool words_next(WordReader *reader);
+
+/* Whether this is one of the English words that say nothing of a subject: "the", "which". */
+bool word_is_filler(const char *word);
+
+/* Whether this says what to do with the data, and only now and then what data: "list", "average".
+ */
+bool word_is_command(const char *word);
+
+/* Snowball's English stemmer. One thread uses it at a time. */
+typedef struct Stemmer Stemmer;
+
+Stemmer *stemmer_new(GError **error);
+void stemmer_free(Stemmer *stemmer);
+
+/* The stemmer owns the result until its next call. */
+const char *stemmer_stem(Stemmer *stemmer, const char *word);
+
+/* The set of the stems of `text`, without fillers. The caller unrefs it. */
+GHashTable *stemmer_stems(Stemmer *stemmer, const char *text);

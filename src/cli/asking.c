@@ -1,0 +1,75 @@
+#include "cli/asking.h"
+
+#include "base/error.h"
+
+/* Past these, a flag is a slip of the finger that would spend a lot of money. */
+enum { MAX_ATTEMPTS = 20, MAX_SAMPLE_ROWS = 100, MAX_BUDGET = 10000000 };
+
+const Option model_options[] = {
+    {.name = "model",
+     .value = "MODEL",
+     .help = "mock, openai:NAME, anthropic:NAME, ollama:NAME or command:PROGRAM"},
+    {.name = "model-timeout", .value = "SECONDS", .help = "How long one reply may take (300)"},
+    {.name = "attempts", .value = "N", .help = "How often the model may try (3)"},
+    {.name = "summary", .help = "Show the model the result, to put it into words"},
+    {0},
+};
+
+const Option prompt_options[] = {
+    {.name = "budget", .value = "TOKENS", .help = "How much of the schema the model sees (8,000)"},
+    {.name = "no-values", .help = "Show the model no stored value, even one that is asked about"},
+    {.name = "categories", .help = "Show the model the values of columns that have few"},
+    {.name = "sample-rows", .value = "N", .help = "Show the model rows of the best tables"},
+    {0},
+};
+
+/* Leaves `count` at 0 if the option was not given. */
+static bool read_count(const Args *args, const char *option, double least, double most,
+                       double *count, GError **error)
+{
+    *count = 0;
+    if (!args_quantity(args, option, UNIT_COUNT, count, error))
+        return false;
+    return !args_given(args, option) || (*count >= least && *count <= most) ||
+           fail(error, ERROR_INPUT, "--%s must be from %.0f to %.0f", option, least, most);
+}
+
+bool asking_read_options(const Args *args, AnalystOptions *options, GError **error)
+{
+    double budget, attempts, sample_rows;
+    if (!read_count(args, "budget", 1, MAX_BUDGET, &budget, error) ||
+        !read_count(args, "attempts", 1, MAX_ATTEMPTS, &attempts, error) ||
+        !read_count(args, "sample-rows", 0, MAX_SAMPLE_ROWS, &sample_rows, error))
+        return false;
+    *options = (AnalystOptions){
+        .budget = (size_t)budget,
+        .attempts = (unsigned)attempts,
+        .no_values = args_given(args, "no-values"),
+        .categories = args_given(args, "categories"),
+        .sample_rows = (size_t)sample_rows,
+        .summary = args_given(args, "summary"),
+    };
+    return true;
+}
+
+Asking *asking_from_args(const Args *args, const Policy *policy, GError **error)
+{
+    g_autoptr(Asking) asking = g_new0(Asking, 1);
+    double timeout = 0;
+    if (!asking_read_options(args, &asking->options, error) ||
+        !args_quantity(args, "model-timeout", UNIT_SECONDS, &timeout, error))
+        return NULL;
+    const char *name =
+        args_given(args, "model") ? args_value(args, "model") : g_getenv("SLUICE_MODEL");
+    asking->model_named = args_given(args, "model") || (name && *name);
+    asking->model = model_open(asking->model_named ? name : MODEL_MOCK, timeout, error);
+    asking->options.context = asking->context = asking->model ? context_load(policy, error) : NULL;
+    return asking->context ? g_steal_pointer(&asking) : NULL;
+}
+
+void asking_free(Asking *asking)
+{
+    g_clear_pointer(&asking->model, model_free);
+    g_clear_pointer(&asking->context, context_free);
+    g_free(asking);
+}

@@ -1,0 +1,64 @@
+/* sluice ask: a question to guarded SQL, rows and a chart. */
+#include "cli/conversation.h"
+#include "cli/database.h"
+#include "cli/rows.h"
+#include "cli/terminal.h"
+
+static const Option ask_options[] = {
+    {.name = "review", .help = "Show the SQL and its cost, and wait for a yes before running it"},
+    {.name = "chart", .value = "FILE", .help = "Write the chart as .vl.json or as .html"},
+    {.name = "show-prompt", .help = "Print what would be sent to the model, and send nothing"},
+    {0},
+};
+
+static Status ask_once(const Session *session, GError **error)
+{
+    g_autofree char *question = g_strjoinv(" ", (char **)args_operands(session->args));
+    AskRequest request = {.question = question, .cancel = session->cancel};
+    if (args_given(session->args, "show-prompt"))
+        return session_show_prompt(session, &request, error) ? STATUS_DONE : STATUS_ERROR;
+    g_autoptr(Answer) answer = session_ask(session, request, error);
+    return answer ? session_print(session, answer) : STATUS_ERROR;
+}
+
+static Status run(const Args *args, GError **error)
+{
+    if (args_given(args, "chart") && !chart_check_path(args_value(args, "chart"), error))
+        return STATUS_ERROR;
+    g_autoptr(Database) database = database_from_args(args, "ask", error);
+    if (!database || !database_require(database, error))
+        return STATUS_ERROR;
+    g_autoptr(Asking) asking = asking_from_args(args, database->policy, error);
+    if (!asking)
+        return STATUS_ERROR;
+
+    bool converses = !*args_operands(args);
+    Cancel *cancel = terminal_catch_interrupts();
+    database->options.cancel = cancel;
+    database->options.on_stuck = converses ? NULL : database_exit_when_stuck;
+    Warehouse *warehouse = database_open(database, error);
+    if (!warehouse)
+        return STATUS_ERROR;
+    bool reads_lines = converses || args_given(args, "review");
+    g_autoptr(LineReader) lines = reads_lines ? line_reader_new(error) : NULL;
+    if (reads_lines && !lines)
+        return STATUS_ERROR;
+    g_autoptr(Analyst) analyst = analyst_new(warehouse, &asking->options);
+    Session session = {args, asking, warehouse, analyst, cancel, lines};
+    return converses ? conversation_run(&session) : ask_once(&session, error);
+}
+
+const Command ask_command = {
+    .name = "ask",
+    .group = GROUP_ANALYST,
+    .summary = "Answer a question with guarded SQL, rows and a chart",
+    .operands = "[QUESTION]",
+    .max_operands = OPERANDS_ANY,
+    .details = "The model sees the schema, its comments and at most five stored values for each\n"
+               "phrase of the question; it sees no rows. With no QUESTION this is a conversation.\n"
+               "MODEL is $SLUICE_MODEL by default, or else the mock, which knows only the demo.",
+    .example = "sluice ask --db demo.duckdb 'How has monthly revenue changed?'",
+    .options = {database_options, model_options, ask_options, prompt_options, cap_options,
+                rows_options},
+    .run = run,
+};
