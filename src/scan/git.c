@@ -84,6 +84,10 @@ static int reap(Git *git)
 
 bool git_finish(Git *git, GError **error)
 {
+    /* Output that is left unread would end git with SIGPIPE. */
+    shutdown(git->input, SHUT_WR);
+    while (getc(git->output) != EOF)
+        continue;
     if (reap(git) == 0)
         return true;
     char complaint[LONGEST_COMPLAINT] = "";

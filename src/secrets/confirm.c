@@ -76,6 +76,25 @@ bool confirm_jwt(const Candidate *candidate)
            !value_is_example(signature, strlen(signature));
 }
 
+bool confirm_not_user_name(const Candidate *candidate)
+{
+    enum { USER_REACH = 120, LABEL_REACH = 12 };
+    static const char labels[][8] = {"user", "role", "login", "uid", "://"};
+    if (candidate->grade > GRADE_WEAK)
+        return true;
+    size_t reach = MIN(candidate->secret.offset, USER_REACH);
+    g_autofree char *before = g_ascii_strdown(text_of(candidate) - reach, (gssize)reach);
+    g_autofree char *password =
+        g_ascii_strdown(text_of(candidate), (gssize)candidate->secret.length);
+    const char *user = g_strrstr(before, password);
+    size_t gap = user ? MIN((size_t)(user - before), LABEL_REACH) : 0;
+    for (size_t i = 0; user && i < G_N_ELEMENTS(labels); i++) {
+        if (g_strstr_len(user - gap, (gssize)gap, labels[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool is_made_up_host(const char *text, size_t length)
 {
     size_t size = 0;
@@ -96,12 +115,11 @@ bool confirm_url_password(const Candidate *candidate)
     Grade grade = decoded ? value_grade(decoded, strlen(decoded)) : candidate->grade;
     if (grade != GRADE_WEAK)
         return grade > GRADE_WEAK;
-    bool repeats_user =
-        candidate->secret.offset > length && memcmp(password - length - 1, password, length) == 0;
+
     size_t guest = strlen("anonymous:");
     bool is_guest =
         candidate->secret.offset >= guest && memcmp(password - guest, "anonymous:", guest) == 0;
-    return !repeats_user && !is_guest &&
+    return !is_guest &&
            !is_made_up_host(password + length + 1, candidate->document->length - end - 1);
 }
 

@@ -9,7 +9,10 @@ bool confirm_checksum(const Candidate *candidate);
 /* Not a manual's sample, nor a key that is meant to be published. */
 bool confirm_jwt(const Candidate *candidate);
 
-/* Not the user's name again, and the stronger the less real the host looks. */
+/* A weak password that repeats the user's name is a test's or a container's default. */
+bool confirm_not_user_name(const Candidate *candidate);
+
+/* A weak password counts only before a host that looks real. */
 bool confirm_url_password(const Candidate *candidate);
 
 /* The line has five fields and no more, unlike the name of an AWS resource. */

@@ -13,7 +13,8 @@
 #define PGPASS_END "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)(?!:)"
 #define SQL_ACCOUNT                                                                                \
     "\\b(?:(?:create|alter)\\s+(?:or\\s+replace\\s+)?(?:\\w+\\s+){0,2}"                            \
-    "(?:user|role|login|server|link|catalog|schema\\s+\\w+\\s+from|key)|grant|set\\s+password)\\b"
+    "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)|grant|set\\s+"      \
+    "password)\\b"
 
 #define CREDENTIAL(rule, grade, ...)                                                               \
     {                                                                                              \
@@ -44,8 +45,10 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("url_password", GRADE_WEAK, .anchors = ":// :\\/\\/",
                .pattern =
                    "[^\\s\\0\"'`\\\\/:?#\\[]{0,128}+:(?!\\d{1,5}[/?#,;])(" URL_PART "{1,256}|"
-                   "[\\w+=]{1,64}+/[\\w+=/]{0,64}+)@(?=[\\w\\[${<%/])",
+                   "[\\w+=]{1,64}+/[\\w+=/]{0,64}+)@",
                .confirm = confirm_url_password),
+    CREDENTIAL("url_password", GRADE_FAIR, .anchors = "@tcp(", .lead = 128,
+               .pattern = "\\w:([^\\s\\0\"':]+)@tcp\\($"),
     CREDENTIAL("jdbc_password", GRADE_WEAK, .anchors = "jdbc:oracle:",
                .pattern =
                    "\\w{3,4}:[\\w$#]{1,128}/(?:" QUOTE ")?(" PLAIN "{1,128})(?:" QUOTE ")?@"),
@@ -53,7 +56,8 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("odbc_password", GRADE_WEAK, .fields = "password pwd",
                .near = "\\b(?:driver|server|data source|dsn|uid|user id)=[^;\\n]{1,100};"),
     CREDENTIAL("libpq_password", GRADE_WEAK, .fields = "password",
-               .near = "\\b(?:host|hostaddr|dbname)=[^\\s,]{1,100}(?:\\s+\\w+=|[\"'])(?<!=[\"'])"),
+               .near =
+                   "\\b(?:host|hostaddr|dbname)=[^\\s,\"]{1,100}(?:\\s+\\w+=|[\"'])(?<!=[\"'])"),
     CREDENTIAL("pgpass", GRADE_WEAK, .anchors = ":5432: :5433: :5439: :6432: :6543: :*:",
                .pattern = PGPASS_END, .confirm = confirm_pgpass_line),
     CREDENTIAL("pgpass", GRADE_WEAK, .files = "pgpass[^/]*$",
@@ -84,12 +88,14 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "identified",
                .pattern =
                    "\\s+(?:with\\s+\\w+\\s+)?by\\s+(?:password\\s+)?(?|" QUOTE "(" PLAIN
-                   "++|[\\w !.-]++)" QUOTE "|([\\w$#]++)(?=\\s*(?:;|$|\\n|default|account)))",
+                   "++|[\\w !.-]++)" QUOTE "|([\\w$#]++)(?=\\s*(?:;|default|account)|(?<=\\d)))",
                .near = SQL_ACCOUNT),
+    CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "password",
+               .pattern = " for \\S{1,128} = (?:password\\()?'(" PLAIN "++)'"),
     CREDENTIAL("sql_password", GRADE_WEAK, .fields = "password",
                .near = SQL_ACCOUNT "|(?:with|login|encrypted)\\s+password\\s+'"),
     CREDENTIAL(
-        "sql_secret", GRADE_WEAK, .fields = "password secret secret_string token key",
+        "sql_secret", GRADE_FAIR, .fields = "password secret secret_string token key",
         .pattern = "(?!.*\\.\\w+$).{8,}",
         .near = "\\bcreate\\s+(?:\\w+\\s+){0,3}(?:secret|credential)\\s+(?:[\\w.\\[\\]]+\\s+){0,5}"
                 "(?:\\(|with\\s|type\\s*=)"),

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define QUOTE "\\\\{0,3}[\"'`]"
+#define QUOTE "\\\\{0,3}[\"']"
 #define BLANK "[ \\t]{0,60}+"
 #define SPACE "(?:\\s|\\\\n){0,80}+"
 
@@ -26,20 +26,20 @@ static const char assignment[] =
     /* option("name", "v"), Name("v"), and SQL's NAME 'v' */
     " |" QUOTE "," SPACE "(?=" QUOTE "[^\\s\"']{1,128}" QUOTE SPACE "\\))"
     " | (?: (?<=fernet|password)\\( | \\s{1,40}+ ) (?=[bne]?" QUOTE ")"
-    /* --name v */
-    " | (?<=--password) [ ] (?!-)"
+    /* --name v, and name v to the end of the line */
+    " | (?<=-password) [ ] (?!-) | [ \\t]{1,60}+ (?=[^\\s\"']{8,256}+" BLANK "(?:[\\r\\n]|$))"
     ")"
-    "(?: [bnre]? \\\\{0,3} ([\"'`])"
-    "    ( (?: [^\\s\\0\"'`\\\\]{1,2000}+ | (?!\\1)[\"'`] | \\\\(?![\"'\\\\]) ){1,8}+"
+    "(?: [bnre]? \\\\{0,3} ([\"'])"
+    "    ( (?: [^\\s\\0\"'\\\\]{1,2000}+ | (?!\\1)[\"'] | \\\\(?![\"'\\\\]) ){1,8}+"
     "    | [\\w!.-][\\w !.-]{0,128}+ ) \\\\{0,3} \\1"
     "  | ( \\{[^\\s{}\"']{1,128}+\\}(?=[;\"'\\s]|$)"
     "    | (?: [^\\s\\0\"'`\\\\;&,<]{1,2000}+ | [;&,](?![\\w ]{1,30}=|[\\s\"'\\\\]|$) | <(?!/) "
     "){1,8}+ )"
     ")";
 
-/* Files in which a value needs no quotes. */
+/* Files in which a value needs no quotes, and text that is no file. */
 static const char settings_file[] =
-    "(?:^|/)(?:\\.env|dockerfile|credentials$)|\\.(?:env|ini|cfg|cnf|conf|properties|ya?ml|xml)"
+    "^$|(?:^|/)(?:\\.env|dockerfile|credentials$)|\\.(?:env|ini|cfg|cnf|conf|properties|ya?ml|xml)"
     "(?:\\.\\w+)?$";
 
 /* An attribute, a call or a subscript. */
@@ -53,7 +53,8 @@ static size_t name_start(const Document *document, Span word)
 {
     size_t start = word.offset;
     while (start > 0 && word.offset - start < LONGEST_NAME &&
-           (g_ascii_isalnum(document->text[start - 1]) || document->text[start - 1] == '_'))
+           (g_ascii_isalnum(document->text[start - 1]) || document->text[start - 1] == '_' ||
+            document->text[start - 1] == '-'))
         start--;
     return start;
 }
@@ -63,7 +64,7 @@ static bool is_setting(const Document *document, Span word, Span value)
 {
     const char *text = document->text;
     size_t name = name_start(document, word);
-    if (name >= 2 && text[name - 1] == '-' && text[name - 2] == '-')
+    if (text[name] == '-' && text[name + 1] == '-')
         return true;
     if (text[value.offset - 1] != '=' || g_ascii_isspace(text[value.offset - 2]))
         return false;
@@ -88,6 +89,12 @@ static bool is_bare_literal(Patterns *patterns, const Candidate *value, Span wor
         return is_random || !is_code;
     if (!patterns_match(patterns, line_end, PATTERN_AT, document->text, document->length, end))
         return false;
+    /* With only white space after the name, this may be the end of a sentence. */
+    const char *separator = document->text + word.offset + word.length;
+    if (separator + strspn(separator, " \t") == document->text + value->secret.offset)
+        return !is_code &&
+               value->grade >=
+                   (g_ascii_isupper(document->text[word.offset + 1]) ? GRADE_FAIR : GRADE_RANDOM);
     bool needs_no_quotes = patterns_match(patterns, settings_file, PATTERN_ANYWHERE, document->path,
                                           strlen(document->path), 0);
     return needs_no_quotes ? is_random || !is_code : is_random && !is_code;

@@ -1,4 +1,5 @@
 /* Applies the rule tables to a document. */
+#include "secrets/confirm.h"
 #include "secrets/field.h"
 #include "secrets/prefilter.h"
 #include "secrets/runs.h"
@@ -7,6 +8,8 @@
 
 /* How far around a secret a rule's `near` looks: some lines of a profile or a statement. */
 enum { NEAR_BEFORE = 400, NEAR_AFTER = 200 };
+
+enum { LONGEST_COLOUR = 16 };
 
 struct SecretMatcher {
     SecretsPurpose purpose;
@@ -79,6 +82,11 @@ static bool takes_any_literal(const Search *search, const SecretRule *rule)
     return search->matcher->purpose == SECRETS_TO_MASK && rule->least < GRADE_RANDOM;
 }
 
+static bool is_confirmed(const SecretRule *rule, const Candidate *candidate)
+{
+    return confirm_not_user_name(candidate) && (!rule->confirm || rule->confirm(candidate));
+}
+
 static bool offer_credential(Search *search, const SecretRule *rule, const Candidate *candidate)
 {
     bool any = takes_any_literal(search, rule);
@@ -88,7 +96,7 @@ static bool offer_credential(Search *search, const SecretRule *rule, const Candi
     if (rule->fields && rule->pattern &&
         !matches(search, rule->pattern, PATTERN_WHOLE, secret.offset, end_of(secret)))
         return false;
-    if (!in_context(search, rule, secret) || (!any && rule->confirm && !rule->confirm(candidate)))
+    if (!in_context(search, rule, secret) || (!any && !is_confirmed(rule, candidate)))
         return false;
     add(search, rule, secret);
     return true;
@@ -119,7 +127,7 @@ static bool begins_word(const char *text, size_t at)
         return true;
     return (at >= 2 && text[at - 2] == '\\') || (at >= 3 && text[at - 3] == '%') ||
            (at >= 3 && text[at - 1] == 'm' && g_ascii_isdigit(text[at - 2]) &&
-            memchr(text + at - MIN(at, 4), '[', 2));
+            memchr(text + at - MIN(at, LONGEST_COLOUR), '[', MIN(at, LONGEST_COLOUR)));
 }
 
 static bool is_real_token(const Search *search, const SecretRule *rule, Span token, Span body)
@@ -150,6 +158,15 @@ static void try_prefix(Search *search, const SecretRule *rule, Span anchor)
         add(search, rule, secret);
 }
 
+static void try_anchor(Search *search, const SecretRule *rule, Span anchor)
+{
+    size_t start = anchor.offset - MIN(anchor.offset, rule->lead);
+    if (rule->lead ? matches(search, rule->pattern, PATTERN_ANYWHERE, start, end_of(anchor))
+                   : matches(search, rule->pattern, PATTERN_AT_ANY_CASE, end_of(anchor),
+                             search->document->length))
+        offer_group(search, rule);
+}
+
 static void on_literal(void *data, const SecretRule *rule, Span place)
 {
     Search *search = data;
@@ -157,9 +174,8 @@ static void on_literal(void *data, const SecretRule *rule, Span place)
         try_prefix(search, rule, place);
     else if (rule->fields)
         try_field(search, rule, place);
-    else if (matches(search, rule->pattern, PATTERN_AT_ANY_CASE, end_of(place),
-                     search->document->length))
-        offer_group(search, rule);
+    else
+        try_anchor(search, rule, place);
 }
 
 static void try_whole_file(Search *search, const SecretRule *rule)

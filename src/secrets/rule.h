@@ -34,8 +34,10 @@ struct SecretRule {
     const char *near;
     bool (*confirm)(const Candidate *candidate); /* what a pattern cannot say */
     SecretKind kind;
-    Grade least;   /* of a credential or a guess */
-    unsigned lead; /* bytes of a token that come before its anchor */
+    Grade least; /* of a credential or a guess */
+    /* Bytes of a token that come before its anchor. A credential's pattern is then searched for
+     * in so many bytes, and ends with the anchor. */
+    unsigned lead;
 };
 
 /* Each ends in a row with no name. Of two rules that match the same text, the earlier is reported.

@@ -27,6 +27,10 @@ const SecretRule token_rules[] = {
      .kind = KIND_PRIVATE_KEY,
      .anchors = "PuTTY-User-Key-File-",
      .pattern = "\\d: (?:ssh|ecdsa)-"},
+    /* With no header, as Snowflake takes them: PKCS #8, PKCS #1 and OpenSSH's own. */
+    TOKEN("private_key", "MII",
+          BASE64 "{3}IBA(?:DANBgkqhkiG9w0BAQEFAAS|AK[BC])" BASE64 "{40,}+" KEY_BODY),
+    TOKEN("private_key", "b3BlbnNzaC1rZXktdjE", BASE64 "{50,}+" KEY_BODY),
     TOKEN("age_identity", "AGE-SECRET-KEY-1 AGE-SECRET-KEY-PQ-1", "[A-Z0-9]{58,}+"),
     TOKEN("jwt", "eyJ", URL64 "{10,1000}+=*\\.e[wy]" URL64 "{8,16000}+=*\\." URL64 "{20,}+",
           .confirm = confirm_jwt),

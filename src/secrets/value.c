@@ -22,13 +22,13 @@ static const char markers[] =
 
 /* A value of nothing but these, digits and separators is what manuals and tests use. */
 static const char vocabulary[] =
-    "password passw0rd p@ssw0rd p@ssword passphrase passwd pass pwd pw secret s3cr3t s3cret sekret "
+    "password passw0rd p@ssw0rd p@ssword passphrase passwd pass pwd pw secret "
     "token key api access my the some new old a strong secure super very top here goes enter value "
     "string text plain testing test demo default local dev ci user name username login admin root "
     "guest foo bar baz qux abc def xyz x db database sql postgresql postgres pg mysql mariadb "
     "redis mongo oracle airflow superset minio dbt tiger none null nil true false empty unset "
-    "required optional todo tbd bad wrong invalid other another proxy client master hunter with "
-    "for of is not no set me p ss word ";
+    "required optional todo tbd bad wrong invalid other another proxy client master with "
+    "for of is not no set me up please p ss word ";
 
 /* Pieces of the keys that vendors print in their manuals or build into their emulators. */
 static const char documented[] =
@@ -39,8 +39,8 @@ static const char documented[] =
 static const char stand_ins[] =
     "ENC[ ENC( {cipher} $ANSIBLE_VAULT !vault SCRAM-SHA- $2a$ $2b$ $2y$ $1$ $5$ $6$ $argon2 "
     "$pbkdf2 $scrypt $apr1$ pbkdf2 scrypt: sha1: sha1$ sha256 sha512 argon2: {SHA {SSHA arn: op:// "
-    "vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ /run/ /etc/ /var/ /home/ "
-    "/path /tmp/ /opt/ /usr/ /mnt/ /root http:// https:// pk_live_ pk_test_ sb_publishable_ ";
+    "vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ "
+    "http:// https:// pk_live_ pk_test_ sb_publishable_ ";
 
 /* For each letter, those that commonly follow it in English and in code. */
 static const char followers[26][20] = {
@@ -238,7 +238,9 @@ static bool is_stand_in(const char *value, size_t length, Census census)
     bool postgres_hash = length == 35 && census.hex == 34 && memcmp(value, "md5", 3) == 0;
     bool mysql_hash = length == 41 && census.hex == 40 && value[0] == '*';
     bool variable = !census.lower && memchr(value, '_', length) && !value_is_random(value, length);
-    return postgres_hash || mysql_hash || variable || encloses_name(value, length, "<", '>') ||
+    bool path = value[0] == '/' && is_name(value, length);
+    return path || postgres_hash || mysql_hash || variable ||
+           encloses_name(value, length, "<", '>') ||
            (value[0] == '[' && encloses_name(value, length, "[", ']')) ||
            memmem(value, length, "...", 3) || memmem(value, length, "***", 3) ||
            memmem(value, length, "…", strlen("…"));
@@ -253,8 +255,10 @@ Grade value_grade(const char *value, size_t length)
         is_stand_in(value, length, census) || is_filler(value, length) || has_marker(value, length))
         return GRADE_PLACEHOLDER;
     /* Someone who bent such words to fit a password policy may well be using them. */
-    if (is_vocabulary(value, length))
-        return census.lower && census.upper && census.digits ? GRADE_WEAK : GRADE_PLACEHOLDER;
+    if (is_vocabulary(value, length)) {
+        bool bent = census.digits && ((census.lower && census.upper) || length >= RANDOM_LENGTH);
+        return bent && g_ascii_strncasecmp(value, "my", 2) != 0 ? GRADE_WEAK : GRADE_PLACEHOLDER;
+    }
     if (value_is_random(value, length))
         return GRADE_RANDOM;
     bool mixed = census.digits || (census.upper && (census.marks || !is_name(value, length)));
