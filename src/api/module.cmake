@@ -12,9 +12,12 @@ include(CMakePackageConfigHelpers)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/sluice.pc.in generated/sluice.pc @ONLY)
 write_basic_package_version_file(generated/sluice-config-version.cmake
   COMPATIBILITY SameMinorVersion)
-install(TARGETS libsluice EXPORT sluice-config LIBRARY DESTINATION lib)
-install(FILES include/sluice.h DESTINATION include)
-install(FILES ${PROJECT_BINARY_DIR}/generated/sluice.pc DESTINATION lib/pkgconfig)
-install(EXPORT sluice-config NAMESPACE sluice:: DESTINATION lib/cmake/sluice)
+install(TARGETS libsluice EXPORT sluice-config LIBRARY DESTINATION lib COMPONENT library)
+install(FILES include/sluice.h DESTINATION include COMPONENT library)
+install(FILES ${PROJECT_BINARY_DIR}/generated/sluice.pc DESTINATION lib/pkgconfig COMPONENT library)
+install(EXPORT sluice-config NAMESPACE sluice:: DESTINATION lib/cmake/sluice COMPONENT library)
 install(FILES ${PROJECT_BINARY_DIR}/generated/sluice-config-version.cmake
-  DESTINATION lib/cmake/sluice)
+  DESTINATION lib/cmake/sluice COMPONENT library)
+
+# Deferred, as it needs the other modules' sources and the test programs.
+cmake_language(DEFER CALL include cmake/library_tests.cmake)

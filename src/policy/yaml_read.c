@@ -52,6 +52,19 @@ static YamlNode here(const Reader *reader)
     return (YamlNode){.path = reader->path, .line = reader->event.start_mark.line + 1};
 }
 
+/* libyaml names the rule that was broken, which seldom says what to change. */
+static const char *advice(const Reader *reader)
+{
+    const char *context = reader->parser.context ? reader->parser.context : "";
+    if (strstr(context, "alias"))
+        return "; quote a value that starts with *";
+    if (strstr(context, "next token"))
+        return "; indent with spaces, not tabs, and quote a value that starts with @, % or `";
+    if (g_strstr_len(reader->text, (gssize)reader->parser.offset, "\u00A0"))
+        return "; the file holds no-break spaces, which YAML does not take for spaces";
+    return "";
+}
+
 static bool advance(Reader *reader, GError **error)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -59,18 +72,10 @@ static bool advance(Reader *reader, GError **error)
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
     YamlNode place = {.path = reader->path, .line = parser->problem_mark.line + 1};
-    if (parser->error == YAML_READER_ERROR) {
-        place.line = text_position(reader->text, parser->problem_offset).line;
-        return yaml_fail(&place, error, "%s; save the file as UTF-8 text", parser->problem);
-    }
-    if (!parser->context)
-        return yaml_fail(&place, error, "not valid YAML: %s", parser->problem);
-    return yaml_fail(&place, error, "not valid YAML: %s %s%s", parser->problem, parser->context,
-                     strstr(parser->context, "alias") ? "; quote a value that starts with *"
-                     : strstr(parser->context, "next token")
-                         ? "; indent with spaces, not tabs, and "
-                           "quote a value that starts with a sign"
-                         : "");
+    if (parser->error != YAML_READER_ERROR)
+        return yaml_fail(&place, error, "not valid YAML: %s%s", parser->problem, advice(reader));
+    place.line = text_position(reader->text, parser->problem_offset).line;
+    return yaml_fail(&place, error, "%s; save the file as UTF-8 text", parser->problem);
 }
 
 static const YamlNode *read_node(Reader *reader, size_t depth, GError **error);

@@ -1,0 +1,20 @@
+if(NOT SLUICE_TESTS)
+  return()
+endif()
+target_link_libraries(tests-api-test_library PRIVATE libsluice)
+
+# ThreadSanitizer cannot share objects with AddressSanitizer, so the library is compiled once more.
+get_target_property(sources core SOURCES)
+list(FILTER sources EXCLUDE REGEX "/src/(server|evals|demo|scan|backfill|wiring)/")
+add_library(library_under_tsan OBJECT ${sources} ${api_sources})
+add_executable(tests-api-threads tests/api/threads.c $<TARGET_OBJECTS:library_under_tsan>)
+foreach(target library_under_tsan tests-api-threads)
+  target_compile_options(${target} PRIVATE -O0 -fno-sanitize=all -fsanitize=thread)
+  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:core,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:core,COMPILE_DEFINITIONS>)
+  target_link_libraries(${target} PRIVATE PkgConfig::LINKED loaded_on_demand)
+endforeach()
+target_link_options(tests-api-threads PRIVATE -fno-sanitize=all -fsanitize=thread)
+set_target_properties(library_under_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(tests-api-threads PROPERTIES OUTPUT_NAME threads
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/tests/api)

@@ -1,0 +1,71 @@
+"""Holds the server to its OpenAPI file."""
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from support.program import ROOT
+from support.serving import HttpServer, events_of, scripted_model
+
+CAPS = {"max_rows": 2, "max_bytes": 4096, "max_cost": 1e6, "timeout": 20}
+EXCHANGES = [
+    ("/health", None, 200),
+    ("/api/info", None, 200),
+    ("/api/query", {"sql": "SELECT name, id FROM customers", "chart": True, "csv": True, **CAPS}, 200),
+    ("/api/query", {"sql": "DROP TABLE orders"}, 403),
+    ("/api/query", {"sql": "SELECT nothing_such FROM orders"}, 422),
+    ("/api/check", {"sql": "SELECT * FROM orders", "max_cost": 1e6}, 200),
+    ("/api/check", {"sql": "SELECT 1; SELECT 2"}, 403),
+    ("/api/ask", {"question": "Who?", "history": [{"question": "a", "message": "b"}], **CAPS}, 200),
+    ("/api/ask", {"question": "Who?", "review": True}, 200),
+    ("/api/ask", {"question": "Annihilate it"}, 403),
+    ("/api/schema", None, 200),
+    ("/api/schema?for=orders", None, 200),
+    ("/api/requests", None, 200),
+    ("/api/audit?limit=5&event=refused&source=serve&rule=not_a_query&text=DROP", None, 200),
+    ("/api/audit?limit=none", None, 400),
+    ("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, 200),
+]
+SCHEMA = "/content/application~1json/schema"
+
+
+def samples_of(server, document):
+    """Makes each exchange, and gives what was sent and received with its schema's pointer."""
+    for target, body, status in EXCHANGES:
+        path, method = target.partition("?")[0], "post" if body else "get"
+        operation = f"#/paths/{path.replace('/', '~1')}/{method}"
+        responses = document["paths"][path][method]["responses"]
+        key = str(status) if str(status) in responses else "default"
+        reply = server.json(target, body, status)
+        assert [] not in (reply.get("entries"), reply.get("requests")), "nothing was checked"
+        yield responses[key].get("$ref", f"{operation}/responses/{key}") + SCHEMA, reply
+        if body:
+            yield f"{operation}/requestBody{SCHEMA}", body
+    stream = server.fetch("/api/ask", {"question": "Who?"}, Accept="text/event-stream")
+    for name, value in events_of(stream.text):
+        yield f"#/components/schemas/{name.title()}", value
+
+
+def test_requests_and_responses_fit_their_schemas(sluice, shop):
+    write = {"tool_name": "Bash", "tool_input": {"command": "psql -d prod -c 'INSERT INTO t SELECT 1'"}}
+    sluice.run("hook", "--host", "json", stdin=json.dumps(write), status=2)
+    model = scripted_model(sluice, "grep -q Annihilate && echo DROP TABLE orders || "
+                                   "echo SELECT name, id FROM customers")
+    with HttpServer(sluice, "--db", shop, "--model", model) as server:
+        document = server.json("/openapi.json")
+        samples = [{"pointer": at, "value": value} for at, value in samples_of(server, document)]
+    misfit = {"pointer": "#/components/schemas/Error", "value": {}}
+    done = subprocess.run(["node", Path(__file__).with_name("openapi_check.js")], text=True,
+                          input=json.dumps({"document": document, "samples": [*samples, misfit]}),
+                          capture_output=True, check=True)
+    assert done.stdout.startswith(misfit["pointer"]), done.stdout
+
+
+def test_it_lists_every_route_and_which_need_the_token(server):
+    paths = server.json("/openapi.json")["paths"]
+    routes = re.findall(r'\{"(\w+)", "(/.+)", ROUTE_', (ROOT / "src/server/routes.c").read_text())
+    assert {(method.upper(), path) for path in paths for method in paths[path]} == set(routes)
+    assert set(paths) == {target.partition("?")[0] for target, _, _ in EXCHANGES}
+    for method, path in routes:
+        is_public = paths[path][method.lower()].get("security") == []
+        server.json(path, None, 200 if is_public else 401, method=method, Authorization=None)

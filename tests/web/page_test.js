@@ -1,0 +1,140 @@
+// The page in Chromium, against the server at $LINK. test_page.py starts that and runs this.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, before, test } from "node:test";
+import { chromium } from "playwright-core";
+
+const { LINK, CHROMIUM } = process.env;
+const REVENUE = "Which product categories bring in the most revenue?";
+let browser;
+
+before(async () => {
+  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
+});
+after(() => browser.close());
+
+/** Also fails on a script's error, a breach of the content policy, or a request to elsewhere. */
+function pageTest(name, options, body) {
+  test(name, async () => {
+    const page = await browser.newPage(options);
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on(
+      "console",
+      (line) => /Content Security/.test(line.text()) && problems.push(line.text()),
+    );
+    page.on(
+      "request",
+      (sent) => new URL(sent.url()).origin === new URL(LINK).origin || problems.push(sent.url()),
+    );
+    await page.goto(options.link ?? LINK);
+    await body(page);
+    assert.deepEqual(problems, []);
+    await page.close();
+  });
+}
+
+async function ask(page, question) {
+  await page.getByLabel("Question", { exact: true }).fill(question);
+  await page.keyboard.press("Enter");
+}
+
+async function runSql(page, sql) {
+  await page.getByRole("button", { name: "Write SQL" }).click();
+  await page.keyboard.insertText(sql);
+  await page.keyboard.press("Control+Enter");
+}
+
+async function column(page, number) {
+  await page.locator(".rows").waitFor();
+  return page.locator(`.rows td:nth-child(${number})`).allTextContents();
+}
+
+async function download(page, label) {
+  const started = page.waitForEvent("download");
+  await page.getByRole("button", { name: label, exact: true }).click();
+  return readFile(await (await started).path(), "utf8");
+}
+
+pageTest("an example gives SQL, a chart, a table and downloads", {}, async (page) => {
+  await page.getByRole("button", { name: REVENUE }).click();
+  await page.locator(".chart .mark-rect path").first().waitFor();
+  assert(!page.url().includes("token"));
+  const [best] = await column(page, 1);
+  assert.match(await page.getByLabel("SQL", { exact: true }).inputValue(), /GROUP BY/);
+  assert((await download(page, "CSV")).startsWith(`category,revenue\n${best},`));
+  assert.match(await download(page, "SVG"), /^<svg/);
+  assert.match(JSON.parse(await download(page, "Spec")).$schema, /vega-lite/);
+
+  const sent = page.waitForRequest("**/api/ask");
+  await ask(page, "Drop the orders table");
+  assert.equal((await sent).postDataJSON().history[0].question, REVENUE);
+  await page.locator(".outcome .notice", { hasText: "not_a_query" }).waitFor();
+
+  await page.getByRole("button", { name: "Gates" }).click();
+  await page.locator("#decisions .notice", { hasText: "DROP TABLE orders" }).first().waitFor();
+  await page.locator("#requests .notice", { hasText: /sluice approve [0-9a-f]{12}/ }).waitFor();
+});
+
+pageTest("reviewed SQL waits, and edited SQL meets the guard", {}, async (page) => {
+  await page.getByLabel("Review SQL first").check();
+  await ask(page, "How many customers do we have?");
+  await page.getByText("For your review").waitFor();
+  assert.equal(await page.locator(".rows").count(), 0);
+  const editor = page.getByLabel("SQL", { exact: true });
+  await editor.fill("DELETE FROM customers");
+  await editor.press("Control+Enter");
+  await page.getByText("not_a_query").waitFor();
+  await editor.fill("SELECT id FROM orders");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  assert.equal((await column(page, 1)).length, 1000);
+  await page.getByText("there are more rows").waitFor();
+});
+
+pageTest("numbers are exact, and sort by value from the keyboard", {}, async (page) => {
+  await runSql(
+    page,
+    "FROM (VALUES (9007199254740993.10), (NULL), (-5), (9007199254740993.09), (20)) t(n)",
+  );
+  const ascending = ["-5.00", "20.00", "9007199254740993.09", "9007199254740993.10"];
+  await page.locator(".rows th button").press("Enter");
+  assert.deepEqual(await column(page, 1), [...ascending, "NULL"]);
+  await page.keyboard.press("Space");
+  assert.deepEqual(await column(page, 1), [...ascending.reverse(), "NULL"]);
+});
+
+pageTest("markup in data stays text", {}, async (page) => {
+  const markup = "<img src=x onerror=alert(1)><b>bold</b>";
+  await runSql(page, `FROM (VALUES ('${markup}', 1), ('plain', 2)) t("${markup}", n)`);
+  assert.deepEqual(await column(page, 1), [markup, "plain"]);
+  await page.locator(".chart .mark-rect path").first().hover();
+  await page.locator("#vg-tooltip-element", { hasText: markup }).waitFor();
+  await ask(page, markup);
+  await page.locator(".turn:last-child .outcome .notice").waitFor();
+  await page.getByRole("button", { name: "Gates" }).click();
+  await page.locator("#decisions pre", { hasText: markup }).waitFor();
+  assert.equal(await page.locator("b, img[src=x]").count(), 0);
+});
+
+const phone = {
+  viewport: { width: 360, height: 720 },
+  colorScheme: "dark",
+  link: new URL(LINK).origin,
+};
+pageTest("on a phone in the dark, it asks for the token and fits", phone, async (page) => {
+  await page.getByLabel("Token").fill(new URL(LINK).hash.replace("#token=", ""));
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Tables" }).click();
+  await page.locator("#tables summary").first().waitFor();
+  await page.getByLabel("Filter tables").fill("email");
+  await page.getByRole("button", { name: "Show rows" }).click();
+  assert.equal((await column(page, 1)).length, 100);
+  await ask(page, "How has monthly revenue changed?");
+  await page.locator(".turn:last-child .chart svg").waitFor();
+  const overflows = (element) => element.scrollWidth > element.clientWidth;
+  for (const selector of ["html", "#scroller"])
+    assert(!(await page.locator(selector).evaluate(overflows)));
+  const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert(background.match(/\d+/g).every((channel) => channel < 64));
+});
