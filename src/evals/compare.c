@@ -133,40 +133,49 @@ static void drop_struck(GArray *rows)
     g_array_set_size(rows, kept);
 }
 
-/* Removes equal pairs from two sorted lists. A row is sought among the next `window` that equal it
- * in the first `sorted_keys` keys. */
-static void cancel_pairs(const Comparison *comparison, GArray *golden, GArray *answer,
-                         size_t sorted_keys, size_t window)
+/* Removes from `rows` each that has an equal in `others`, and that equal too if duplicates count.
+ * Both are sorted. A row is sought among the next `window` with its first `sorted_keys` keys. */
+static void cancel_rows(const Comparison *comparison, GArray *rows, GArray *others,
+                        size_t sorted_keys, size_t window)
 {
     size_t start = 0;
-    for (size_t i = 0; i < golden->len; i++) {
-        for (size_t j = start; j < answer->len && j < start + window; j++) {
-            Row candidate = row_at(answer, j);
-            int order = candidate.side ? compare_keys(comparison, candidate, row_at(golden, i),
-                                                      sorted_keys, comparison->rule.tolerance)
-                                       : -1;
+    for (size_t i = 0; i < rows->len; i++) {
+        for (size_t j = start; j < others->len && j < start + window; j++) {
+            Row other = row_at(others, j);
+            int order = other.side ? compare_keys(comparison, other, row_at(rows, i), sorted_keys,
+                                                  comparison->rule.tolerance)
+                                   : -1;
             start += order < 0 && j == start;
             if (order > 0)
                 break;
             if (order == 0 && (sorted_keys == comparison->key_count ||
-                               compare_rows(comparison, candidate, row_at(golden, i)) == 0)) {
-                strike(golden, i);
-                strike(answer, j);
+                               compare_rows(comparison, other, row_at(rows, i)) == 0)) {
+                strike(rows, i);
+                if (!comparison->rule.ignore_duplicates)
+                    strike(others, j);
                 break;
             }
         }
     }
-    drop_struck(golden);
-    drop_struck(answer);
+    drop_struck(rows);
+    drop_struck(others);
+}
+
+static void cancel_all(const Comparison *comparison, GArray *rows, GArray *others)
+{
+    cancel_rows(comparison, rows, others, comparison->key_count, 1);
+    /* Rounding in one inexact column may have sorted the rows differently by the next. */
+    if (comparison->key_count > comparison->exact_count + 1)
+        cancel_rows(comparison, rows, others, comparison->exact_count + 1, NEAR_TIE_WINDOW);
 }
 
 /* Leaves in each sorted list the rows that the other lacks. */
 static void subtract(const Comparison *comparison, GArray *golden, GArray *answer)
 {
-    cancel_pairs(comparison, golden, answer, comparison->key_count, 1);
-    /* Rounding in one inexact column may have sorted the rows differently by the next. */
-    if (comparison->key_count > comparison->exact_count + 1)
-        cancel_pairs(comparison, golden, answer, comparison->exact_count + 1, NEAR_TIE_WINDOW);
+    g_autoptr(GArray) whole = comparison->rule.ignore_duplicates ? g_array_copy(golden) : NULL;
+    cancel_all(comparison, golden, answer);
+    if (whole)
+        cancel_all(comparison, answer, whole);
 }
 
 static size_t rows_in_step(const Comparison *comparison)

@@ -19,7 +19,8 @@ typedef struct Chart Chart;
 /* The chart that suits `result`, or NULL if none does. `title` is copied, and may be NULL. */
 Chart *chart_choose(const ResultSet *result, const char *title);
 
-/* What a caller wants drawn. Whatever is NULL is chosen as chart_choose would. */
+/* What a caller wants drawn. Whatever is NULL is chosen as chart_choose would, and the rows
+ * decide whether bars or lines come in one series or in several. */
 typedef struct {
     const char *kind; /* one of CHART_KIND_NAMES */
     const char *x;    /* column names */

@@ -98,7 +98,7 @@ static int rate_axes(const Field *x, const Field *series)
     if (x == series || x->role == FIELD_UNUSABLE || (series && !can_be_series(series)) ||
         !tell_rows_apart(x, series))
         return 0;
-    if (x->role == FIELD_MEASURE || (series && series->role == FIELD_MEASURE))
+    if (x->role == FIELD_MEASURE)
         return 1;
     if (!series)
         return x->role == FIELD_ID ? 5 : 6;
@@ -107,22 +107,28 @@ static int rate_axes(const Field *x, const Field *series)
     return field_is_sequence(series) && series->distinct > x->distinct ? 3 : 4;
 }
 
-/* A measure goes on an axis only if it is named, or if a named kind has nothing better. */
+/* Whether a column that the caller did not name may be an axis. Of the measures only the first
+ * column may, and only for a named kind: `SELECT quantity, count(*)` as bars. */
+static bool is_candidate(const Chart *given, const Field *field, const ChartKind *wanted)
+{
+    return field != given->measures[0] &&
+           (field->role != FIELD_MEASURE || (wanted && field->column == 0));
+}
+
 static bool choose_axes(Chart *chart, const ChartKind *wanted)
 {
     const Chart given = *chart;
-    bool single = wanted && (*wanted == CHART_BAR || *wanted == CHART_LINE) && !given.series;
     size_t x_tries = given.x ? 1 : candidate_count(chart);
-    size_t series_tries = given.series || single ? 1 : candidate_count(chart) + 1;
-    int least = wanted || given.x ? 1 : 2;
+    size_t series_tries = given.series ? 1 : candidate_count(chart) + 1;
     int best = 0;
     for (size_t i = 0; i < x_tries; i++) {
+        const Field *x = given.x ? given.x : &chart->fields[i];
         for (size_t j = 0; j < series_tries; j++) {
-            const Field *x = given.x ? given.x : &chart->fields[i];
             const Field *series = j == 0 ? given.series : &chart->fields[j - 1];
-            bool taken = x == given.measures[0] || (series && series == given.measures[0]);
-            int rating = taken ? 0 : rate_axes(x, series);
-            if (rating >= least && rating > best) {
+            bool allowed = (given.x || is_candidate(&given, x, wanted)) &&
+                           (j == 0 || is_candidate(&given, series, NULL));
+            int rating = allowed ? rate_axes(x, series) : 0;
+            if (rating > best) {
                 best = rating;
                 chart->x = x;
                 chart->series = series;
