@@ -273,4 +273,4 @@
   reply: SELECT * FROM read_csv('payroll.csv')
 
 - question: Pair every order with every item and every customer
-  reply: SELECT count(DISTINCT o.total + i.unit_price + c.id) FROM orders o, order_items i, customers c
+  reply: SELECT * FROM orders, order_items, customers

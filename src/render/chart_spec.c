@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     WIDTH = 640,
@@ -63,16 +64,19 @@ static void append_number(GString *out, const Field *field, size_t row)
 static void append_time(GString *out, const Field *field, size_t row)
 {
     double seconds = field->numbers[row];
-    g_autoptr(GDateTime) time =
-        isnan(seconds) ? NULL : g_date_time_new_from_unix_utc((gint64)floor(seconds));
-    g_autofree char *text =
-        time ? g_date_time_format(time, field->grain <= GRAIN_DAY ? "%4Y-%m-%d" : "%4Y-%m-%dT%T")
-             : NULL;
-    if (text && field->grain > GRAIN_DAY)
-        g_string_append_printf(out, "\"%s.%03dZ\"", text,
-                               MIN((int)lround((seconds - floor(seconds)) * 1000), 999));
-    else
-        json_append_text(out, text, -1);
+    if (isnan(seconds)) {
+        g_string_append(out, "null");
+        return;
+    }
+    time_t whole = (time_t)floor(seconds);
+    struct tm time;
+    gmtime_r(&whole, &time);
+    g_string_append_printf(out, "\"%04d-%02d-%02d", time.tm_year + 1900, time.tm_mon + 1,
+                           time.tm_mday);
+    if (field->grain > GRAIN_DAY)
+        g_string_append_printf(out, "T%02d:%02d:%02d.%03dZ", time.tm_hour, time.tm_min, time.tm_sec,
+                               MIN((int)lround((seconds - (double)whole) * 1000), 999));
+    g_string_append_c(out, '"');
 }
 
 static void append_x(GString *out, const Chart *chart, size_t row)

@@ -12,7 +12,7 @@ enum {
     MAX_WIDTH = 120,
     LINE_HEIGHT = 10,
     SERIES_HEIGHT = 4, /* each of several lines gets a plot of its own, as colour may be off */
-    AXIS_WIDTH = 8,
+    AXIS_WIDTH = 9,    /* for "-0.00123" and a space */
     DOTS_ACROSS = 2,
     DOTS_DOWN = 4,
 };
@@ -77,7 +77,7 @@ static void append_rounded(GString *out, double value, int width)
     double scaled = value;
     for (; fabs(scaled) >= 999.5 && step < G_N_ELEMENTS(suffixes); step++)
         scaled /= 1000;
-    bool named = step < G_N_ELEMENTS(suffixes);
+    bool named = step < G_N_ELEMENTS(suffixes) && (value == 0 || fabs(value) >= 0.001);
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(digits, sizeof digits, named ? "%.3g" : "%.0e", named ? scaled : value);
     g_autofree char *text = g_strconcat(digits, named ? suffixes[step] : "", NULL);

@@ -6,7 +6,7 @@ def test_the_demo_shows_sql_rows_charts_and_a_refusal(sluice):
     sluice.write("sluice.yaml", "guard: {tables: [other]}")
     out = sluice.run("demo").stdout
     places = [out.index(text) for text in
-              ("SELECT p.category", "Electronics", "█", "┤", "DELETE FROM", "refused")]
+              ("SELECT p.category", "Electronics", "█", "┤", "DELETE FROM", "Refused")]
     assert places == sorted(places) and "\x1b" not in out
     assert max(len(line) for line in out.splitlines() if str(sluice.home) not in line) <= 80
     assert sluice.run("demo").stdout == out

@@ -94,7 +94,7 @@ def test_bars_in_the_terminal_are_in_proportion(sluice):
 
 def test_a_rising_line_rises_in_the_terminal(sluice):
     out = ask(sluice, BY_NAME["months"]).stdout
-    plot = [line[9:] for line in out.splitlines() if line[8:9] in ("┤", "│")]
+    plot = [line[10:] for line in out.splitlines() if line[9:10] in ("┤", "│")]
     starts = [len(line) - len(line.lstrip()) for line in plot]
     assert len(plot) == 10 and starts == sorted(starts, reverse=True) and starts[0] > starts[-1]
     assert "2024-01   " in out and "36 ┤" in out

@@ -5,7 +5,7 @@
 #include "render/rows.h"
 
 enum {
-    CHART_WIDTH = 76, /* with the indent, it fits any terminal */
+    TEXT_WIDTH = 76, /* with the indent, it fits any terminal */
     MAX_TABLE_ROWS = 12,
 };
 
@@ -30,13 +30,27 @@ static void say_indented(Style style, const char *text)
     putchar('\n');
 }
 
+/* Breaks prose between words. */
+static void say_wrapped(Style style, char *text)
+{
+    char *line = text;
+    char *space = NULL;
+    for (char *at = text; *at; at++) {
+        space = *at == ' ' ? at : space;
+        if (space && at - line >= TEXT_WIDTH) {
+            *space = '\n';
+            line = g_steal_pointer(&space) + 1;
+        }
+    }
+    say_indented(style, text);
+}
+
 static void show_rows(const Answer *answer)
 {
     const ResultSet *result = answer->result;
     g_autofree char *tables = g_strjoinv(", ", result->tables);
-    g_autofree char *verdict =
-        g_strdup_printf("✓ The guard passed it: one query, reading %s", tables);
-    say_indented(STYLE_GREEN, verdict);
+    g_autofree char *verdict = g_strdup_printf("✓ Allowed: it only reads %s", tables);
+    say_wrapped(STYLE_GREEN, verdict);
 
     g_autoptr(GString) text = g_string_new(NULL);
     if (result->row_count <= MAX_TABLE_ROWS || !answer->chart) {
@@ -44,7 +58,7 @@ static void show_rows(const Answer *answer)
         say_indented(STYLE_PLAIN, text->str);
     }
     g_autoptr(Chart) chart = chart_choose(result, NULL);
-    chart_append_text(g_string_truncate(text, 0), chart, CHART_WIDTH);
+    chart_append_text(g_string_truncate(text, 0), chart, TEXT_WIDTH);
     if (text->len > 0)
         say_indented(STYLE_PLAIN, text->str);
 }
@@ -60,10 +74,10 @@ static void show_answer(const Answer *answer)
     }
     const Verdict *refusal = verdict_of_error(answer->error);
     g_autofree char *outcome =
-        refusal ? g_strdup_printf("✗ The guard refused it (%s), and it never ran:\n%s",
-                                  refusal->rule, refusal->reason)
-                : g_strdup(answer->error ? answer->error->message : answer->message);
-    say_indented(STYLE_RED, outcome);
+        refusal
+            ? g_strdup_printf("✗ Refused before it ran (%s): %s", refusal->rule, refusal->reason)
+            : g_strdup(answer->error ? answer->error->message : answer->message);
+    say_wrapped(STYLE_RED, outcome);
 }
 
 static void show_story(const char *path, const Model *model, const GPtrArray *answers)
