@@ -96,7 +96,7 @@ const SecretRule credential_rules[] = {
                .near = SQL_ACCOUNT "|(?:with|login|encrypted)\\s+password\\s+'"),
     CREDENTIAL(
         "sql_secret", GRADE_FAIR, .fields = "password secret secret_string token key",
-        .pattern = "(?!.*\\.\\w+$).{8,}",
+        .pattern = "(?!.*://|.*\\.\\w+$).+",
         .near = "\\bcreate\\s+(?:\\w+\\s+){0,3}(?:secret|credential)\\s+(?:[\\w.\\[\\]]+\\s+){0,5}"
                 "(?:\\(|with\\s|type\\s*=)"),
     CREDENTIAL("stage_credentials", GRADE_FAIR, .fields = KEYS_AND_TOKENS,

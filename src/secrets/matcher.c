@@ -14,7 +14,6 @@ enum { LONGEST_COLOUR = 16 };
 struct SecretMatcher {
     SecretsPurpose purpose;
     Patterns *patterns;
-    Prefilter prefilter;
 };
 
 typedef struct {
@@ -31,7 +30,7 @@ SecretMatcher *secret_matcher_new(SecretsPurpose purpose)
     SecretMatcher *matcher = g_new0(SecretMatcher, 1);
     matcher->purpose = purpose;
     matcher->patterns = patterns_new();
-    prefilter_init(&matcher->prefilter);
+
     return matcher;
 }
 
@@ -190,7 +189,7 @@ static void try_whole_file(Search *search, const SecretRule *rule)
 static GArray *find_by_rules(SecretMatcher *matcher, const Document *document)
 {
     Search search = {matcher, document, .secrets = g_array_new(FALSE, FALSE, sizeof(Secret))};
-    prefilter_scan(&matcher->prefilter, document, on_literal, &search);
+    prefilter_scan(document, on_literal, &search);
     for (const SecretRule *rule = credential_rules; rule->name; rule++) {
         if (!rule->anchors && !rule->fields && in_files(&search, rule))
             try_whole_file(&search, rule);

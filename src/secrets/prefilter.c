@@ -2,31 +2,71 @@
 
 #include <string.h>
 
-enum { SHORTEST_LITERAL = 3, LONGEST_AMBIGUOUS_WORD = 4 };
+enum {
+    WIDTH = 4, /* bytes of each literal that the pass looks at */
+    BUCKETS = 64,
+    MAX_LITERALS = 384, /* asserted as the tables are read */
+    SHORTEST_LITERAL = 3,
+    /* A literal that short takes any last byte, which would dull a bucket that it shared. */
+    SHORT_BUCKETS = 16,
+    LONGEST_AMBIGUOUS_WORD = 4,
+};
+
+/* Links are indexes, and 0 ends a chain. */
+typedef struct {
+    const SecretRule *rule;
+    const char *text; /* an anchor, or the last word of a field's name */
+    guint8 length;
+    guint8 before;     /* bytes of a field's name that come before `text` */
+    guint16 next_word; /* in the same bucket */
+    guint16 next_use;  /* of the same word by another field */
+    guint16 last_use;
+} Literal;
+
+/* Literals that begin alike share a bucket, and each bucket is a bit. */
+typedef struct {
+    guint64 buckets_with[WIDTH][256]; /* this byte in this place */
+    guint16 first[BUCKETS];
+    guint16 count;
+    Literal literals[MAX_LITERALS];
+} Prefilter;
+
+static unsigned bucket_of(const Literal *literal)
+{
+    const guchar *text = (const guchar *)literal->text;
+    guint32 hash = ((text[0] | text[1] << 8 | text[2] << 16) | 0x202020) * 0x9E3779B1U >> 16;
+    return literal->length == SHORTEST_LITERAL ? hash % SHORT_BUCKETS
+                                               : SHORT_BUCKETS + hash % (BUCKETS - SHORT_BUCKETS);
+}
+
+static void mark_bytes(Prefilter *prefilter, const Literal *literal, guint64 bucket_bit)
+{
+    for (int place = 0; place < MIN(literal->length, WIDTH); place++) {
+        guchar byte = (guchar)literal->text[place];
+        prefilter->buckets_with[place][byte] |= bucket_bit;
+        if (!rule_has_prefix(literal->rule) && g_ascii_isalpha(byte))
+            prefilter->buckets_with[place][byte ^ ' '] |= bucket_bit;
+    }
+}
 
 static void add_literal(Prefilter *prefilter, Literal literal)
 {
-    const guchar *text = (const guchar *)literal.text;
-    guint32 start = (text[0] | text[1] << 8 | text[2] << 16) | 0x202020;
-    unsigned bucket = start * 0x9E3779B1U >> 26;
-    guint64 bit = 1ULL << bucket;
-    for (int place = 0; place < MIN(literal.length, PREFILTER_WIDTH); place++) {
-        prefilter->buckets_with[place][text[place]] |= bit;
-        if (!rule_has_prefix(literal.rule) && g_ascii_isalpha(text[place]))
-            prefilter->buckets_with[place][text[place] ^ ' '] |= bit;
-    }
-    /* No literal holds a NUL, so its entry collects the buckets that take any last byte. */
-    if (literal.length == SHORTEST_LITERAL)
-        prefilter->buckets_with[SHORTEST_LITERAL][0] |= bit;
-
-    guint16 index = ++prefilter->count;
-    g_assert(index < PREFILTER_MAX_LITERALS && literal.length >= SHORTEST_LITERAL);
+    guint16 index = literal.last_use = ++prefilter->count;
+    g_assert(index < MAX_LITERALS && literal.length >= SHORTEST_LITERAL);
     prefilter->literals[index] = literal;
-    if (prefilter->last[bucket])
-        prefilter->literals[prefilter->last[bucket]].next = index;
-    else
-        prefilter->first[bucket] = index;
-    prefilter->last[bucket] = index;
+    unsigned bucket = bucket_of(&literal);
+    guint16 *link = &prefilter->first[bucket];
+    for (; *link; link = &prefilter->literals[*link].next_word) {
+        Literal *word = &prefilter->literals[*link];
+        if (literal.rule->fields && word->rule->fields && word->length == literal.length &&
+            memcmp(word->text, literal.text, literal.length) == 0) {
+            prefilter->literals[word->last_use].next_use = index;
+            word->last_use = index;
+            return;
+        }
+    }
+    *link = index;
+    mark_bytes(prefilter, &literal, 1ULL << bucket);
 }
 
 static void add_rule(Prefilter *prefilter, const SecretRule *rule)
@@ -38,20 +78,26 @@ static void add_rule(Prefilter *prefilter, const SecretRule *rule)
             if (*end == '_' && rule->fields)
                 start = end + 1;
         }
-        add_literal(prefilter, (Literal){rule, start, end - start, start - word, 0});
+        add_literal(prefilter, (Literal){rule, start, end - start, .before = start - word});
         word = *end ? end + 1 : end;
     }
 }
 
-void prefilter_init(Prefilter *prefilter)
+/* Built on first use, in a few microseconds, and constant from then on. */
+static const Prefilter *shared_prefilter(void)
 {
-    for (const SecretRule *rule = token_rules; rule->name; rule++)
-        add_rule(prefilter, rule);
-    for (const SecretRule *rule = credential_rules; rule->name; rule++)
-        add_rule(prefilter, rule);
-    guint64 *last_place = prefilter->buckets_with[SHORTEST_LITERAL];
-    for (int byte = 1; byte < 256; byte++)
-        last_place[byte] |= last_place[0];
+    static Prefilter prefilter;
+    static gsize built;
+    if (g_once_init_enter(&built)) {
+        for (const SecretRule *rule = token_rules; rule->name; rule++)
+            add_rule(&prefilter, rule);
+        for (const SecretRule *rule = credential_rules; rule->name; rule++)
+            add_rule(&prefilter, rule);
+        for (int byte = 0; byte < 256; byte++)
+            prefilter.buckets_with[SHORTEST_LITERAL][byte] |= (1ULL << SHORT_BUCKETS) - 1;
+        g_once_init_leave(&built, 1);
+    }
+    return &prefilter;
 }
 
 static bool is_joiner(char c)
@@ -79,20 +125,34 @@ static bool name_precedes(const Literal *literal, const char *text, size_t at)
     return true;
 }
 
-static bool stands_at(const Literal *literal, const Document *document, size_t at)
+static bool stands_at(const Literal *word, const Document *document, size_t at)
 {
     const char *text = document->text + at;
     size_t left = document->length - at;
-    if (literal->length > left)
+    /* No secret follows a word that ends the text, or a field's name that goes on. */
+    if (word->length >= left || (word->rule->fields && g_ascii_islower(text[word->length])))
         return false;
-    if (literal->rule->fields && literal->length < left && g_ascii_islower(text[literal->length]))
-        return false;
-    char fold = rule_has_prefix(literal->rule) ? 0 : ' ';
-    for (int i = literal->length - 1; i >= 0; i--) {
-        if ((text[i] | fold) != (literal->text[i] | fold))
+    char fold = rule_has_prefix(word->rule) ? 0 : ' ';
+    for (int i = word->length - 1; i >= 0; i--) {
+        if ((text[i] | fold) != (word->text[i] | fold))
             return false;
     }
-    return !literal->rule->fields || name_precedes(literal, document->text, at);
+    return true;
+}
+
+static void report_bucket(const Prefilter *prefilter, int bucket, const Document *document,
+                          size_t at, LiteralFound found, void *data)
+{
+    const Literal *literals = prefilter->literals;
+    for (guint16 word = prefilter->first[bucket]; word; word = literals[word].next_word) {
+        if (!stands_at(&literals[word], document, at))
+            continue;
+        for (guint16 use = word; use; use = literals[use].next_use) {
+            const Literal *literal = &literals[use];
+            if (!literal->rule->fields || name_precedes(literal, document->text, at))
+                found(data, literal->rule, (Span){at, literal->length});
+        }
+    }
 }
 
 static inline guint64 buckets_at(const Prefilter *prefilter, const guchar *text)
@@ -113,20 +173,13 @@ static size_t next_place(const Prefilter *prefilter, const guchar *text, size_t 
     return at;
 }
 
-void prefilter_scan(const Prefilter *prefilter, const Document *document, LiteralFound found,
-                    void *data)
+void prefilter_scan(const Document *document, LiteralFound found, void *data)
 {
+    const Prefilter *prefilter = shared_prefilter();
     const guchar *text = (const guchar *)document->text;
-    /* A literal in the very last bytes has no secret after it. */
-    size_t end = document->length - MIN(document->length, PREFILTER_WIDTH - 1);
+    size_t end = document->length - MIN(document->length, WIDTH - 1);
     for (size_t at = 0; (at = next_place(prefilter, text, at, end)) < end; at++) {
-        for (guint64 buckets = buckets_at(prefilter, text + at); buckets; buckets &= buckets - 1) {
-            for (guint16 index = prefilter->first[__builtin_ctzll(buckets)]; index;) {
-                const Literal *literal = &prefilter->literals[index];
-                if (stands_at(literal, document, at))
-                    found(data, literal->rule, (Span){at, literal->length});
-                index = literal->next;
-            }
-        }
+        for (guint64 buckets = buckets_at(prefilter, text + at); buckets; buckets &= buckets - 1)
+            report_bucket(prefilter, __builtin_ctzll(buckets), document, at, found, data);
     }
 }

@@ -21,13 +21,34 @@ static const char harmless_labels[][12] = {
     "image/",    "fingerprint", "etag",   "://",
 };
 
+/* Adding these up counts each class in a byte of its own, which LONGEST_KEY cannot overflow. */
+enum { LOWER = 1, UPPER = 1 << 8, DIGIT = 1 << 16, SEPARATOR = 1 << 24 };
+static const guint32 classes[256] = {
+    ['a' ... 'z'] = LOWER, ['A' ... 'Z'] = UPPER, ['0' ... '9'] = DIGIT, ['+'] = DIGIT,
+    ['/'] = SEPARATOR,     ['_'] = SEPARATOR,     ['-'] = SEPARATOR,
+};
+
 static inline bool in_run(char c)
 {
-    static const bool members[256] = {
-        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, ['+'] = true,
-        ['/'] = true,         ['_'] = true,         ['-'] = true,
-    };
-    return members[(guchar)c];
+    return classes[(guchar)c];
+}
+
+typedef guchar Block __attribute__((vector_size(16)));
+
+/* The same for 16 bytes at once, a bit for each. */
+static inline guint64 bits_in_run(const char *text)
+{
+    Block bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    Block inside = (Block)(((bytes | ' ') - 'a' < 26) | (bytes - '/' < 11) | (bytes == '+') |
+                           (bytes == '-') | (bytes == '_'));
+    guint64 halves[2];
+    memcpy(halves, &inside, sizeof halves);
+    /* The product gathers one bit of each byte in its top byte. */
+    const guint64 ones = 0x0101010101010101;
+    const guint64 gather = 0x0102040810204080;
+    return (GUINT64_FROM_LE(halves[0]) & ones) * gather >> 56 |
+           ((GUINT64_FROM_LE(halves[1]) & ones) * gather >> 56) << 8;
 }
 
 static size_t line_end(const Document *document, size_t at)
@@ -51,16 +72,26 @@ static size_t continuation(const Document *document, size_t end)
     return at < document->length && in_run(text[at]) ? at : end;
 }
 
-/* Looks at the last byte that a run would need and works backwards, so most bytes are not read. */
-static size_t next_start(const Document *document, size_t start)
+static size_t next_start(const Document *document, size_t from)
 {
-    while (start + SHORTEST_RUN <= document->length) {
-        size_t at = start + SHORTEST_RUN;
-        while (at > start && in_run(document->text[at - 1]))
-            at--;
-        if (at == start)
-            return start;
-        start = at;
+    enum { STEP = 2 * sizeof(Block) };
+    guint64 bits = 0; /* for the bytes of the step before, and of this one */
+    for (; from + STEP <= document->length; from += STEP) {
+        const char *text = document->text + from;
+        bits = bits >> STEP | (bits_in_run(text) | bits_in_run(text + sizeof(Block)) << 16) << STEP;
+        guint64 starts = bits;
+        starts &= starts >> 1;
+        starts &= starts >> 2;
+        starts &= starts >> 4;
+        starts &= starts >> 8;
+        starts &= starts >> (SHORTEST_RUN - 16);
+        if (starts)
+            return from + (size_t)__builtin_ctzll(starts) - STEP;
+    }
+    for (size_t length = (size_t)__builtin_clzll(~bits); from < document->length; from++) {
+        length = in_run(document->text[from]) ? length + 1 : 0;
+        if (length == SHORTEST_RUN)
+            return from + 1 - length;
     }
     return document->length;
 }
@@ -69,7 +100,7 @@ Span runs_next(const Document *document, size_t from)
 {
     size_t start = next_start(document, from);
     size_t line = start;
-    size_t end = line_end(document, line);
+    size_t end = line_end(document, MIN(line + SHORTEST_RUN, document->length));
     while (end - line >= SHORTEST_WRAP && (line = continuation(document, end)) > end)
         end = line_end(document, line);
     /* The letter of an escape such as \n is no part of what follows it. */
@@ -83,7 +114,9 @@ static bool begins_as_text(const char *run)
     guchar bytes[SHORTEST_RUN];
     int state = 0;
     guint saved = 0;
-    /* Four characters rule out nearly every name in code. */
+    /* Underscores, or else the first four characters, rule out nearly every name in code. */
+    if (memchr(run, '_', SHORTEST_RUN - 1))
+        return false;
     for (size_t at = 0; at + 4 < SHORTEST_RUN; at += 4) {
         if (g_base64_decode_step(run + at, 4, bytes, &state, &saved) != 3)
             return false;
@@ -131,24 +164,34 @@ static bool has_harmless_label(const Document *document, Span run)
     return false;
 }
 
+static size_t count_hex(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += g_ascii_isxdigit(text[i]);
+    return count;
+}
+
 bool runs_is_suspect(const Document *document, Span run)
 {
     const char *text = document->text + run.offset;
     if (run.length > LONGEST_KEY)
         return false;
-    size_t lower = 0;
-    size_t upper = 0;
-    size_t alphanumeric = 0;
-    for (size_t i = 0; i < run.length; i++) {
-        lower += g_ascii_islower(text[i]);
-        upper += g_ascii_isupper(text[i]);
-        alphanumeric += g_ascii_isalnum(text[i]);
-    }
-    /* Hashes, UUIDs, constants and paths have one case, or many separators. */
-    if (7 * MIN(lower, upper) < run.length || 6 * (run.length - alphanumeric) > run.length)
-        return false;
-    return value_is_random(text, run.length) && !memchr(text, '\n', run.length) &&
-           !has_harmless_label(document, run) && !value_is_example(text, run.length);
+    guint32 sum = 0;
+    for (size_t i = 0; i < run.length; i++)
+        sum += classes[(guchar)text[i]];
+    size_t lower = sum / LOWER % 256;
+    size_t upper = sum / UPPER % 256;
+    size_t digits = sum / DIGIT % 256;
+    size_t separators = sum / SEPARATOR;
+    /* Names in code, paths and UUIDs have many separators; hashes have only hexadecimal digits. */
+    bool mixes_cases =
+        (digits ? 7 : 3) * MIN(lower, upper) >= run.length && 7 * separators <= run.length;
+    bool is_one_piece =
+        lower && digits > 2 && !separators && 4 * count_hex(text, run.length) < 3 * run.length;
+    return (mixes_cases || is_one_piece) && value_is_random(text, run.length) &&
+           !memchr(text, '\n', run.length) && !has_harmless_label(document, run) &&
+           !value_is_example(text, run.length);
 }
 
 static bool is_base64(char c)

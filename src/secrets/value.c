@@ -32,7 +32,8 @@ static const char vocabulary[] =
 
 /* Pieces of the keys that vendors print in their manuals or build into their emulators. */
 static const char documented[] =
-    "4eC39HqLyjWDarjt BQokikJOvBiI2HlW 26PHem9AhJZvU623 Eby8vdM02xNOcqFl C2y6yDjf5/R+ob0N "
+    "4eC39HqLyjWDarjt BQokikJOvBiI2HlW 26PHem9AhJZvU623 VePHdqKTYQjKNInc Eby8vdM02xNOcqFl "
+    "C2y6yDjf5/R+ob0N "
     "DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo czZCaGRSa3F0Mzp ";
 
 /* Hashes, ciphertext, paths and entries of a secret store begin like this. */
@@ -261,6 +262,8 @@ Grade value_grade(const char *value, size_t length)
     }
     if (value_is_random(value, length))
         return GRADE_RANDOM;
+    if (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2]))
+        return GRADE_PLACEHOLDER;
     bool mixed = census.digits || (census.upper && (census.marks || !is_name(value, length)));
     return length >= FAIR_LENGTH && mixed ? GRADE_FAIR : GRADE_WEAK;
 }
