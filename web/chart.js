@@ -25,14 +25,21 @@ function theme(width) {
     mark: { color: colours[0] },
     bar: { cornerRadiusEnd: 3 },
     range: { category: colours },
-    title: { color: text, subtitleColor: muted, anchor: "start", fontSize: 13 },
-    axis: { ...guide, gridColor: line, domainColor: line, tickColor: line, labelLimit: width / 3 },
+    title: { color: text, anchor: "start", fontSize: 12, limit: width },
+    axis: {
+      ...guide,
+      gridColor: line,
+      domainColor: line,
+      tickColor: line,
+      labelLimit: width / 3,
+      labelPadding: 6,
+    },
     legend: { ...guide, ...(width < NARROW && { orient: "bottom", columns: 3 }) },
   };
 }
 
 export class Chart {
-  /** @param {object} spec */
+  /** @param {Spec} spec */
   constructor(spec) {
     this.spec = spec;
     this.root = element("div", "chart");
@@ -49,7 +56,11 @@ export class Chart {
     this.width = this.root.clientWidth;
     if (!this.width) return;
     const canvas = element("div", "");
-    const fitted = { width: this.width, autosize: { type: "fit-x", contains: "padding" } };
+    const fitted = {
+      width: this.width,
+      autosize: { type: "fit-x", contains: "padding" },
+      title: this.spec.title?.subtitle, // that rows were cut; the question is already the heading
+    };
     // The content security policy allows neither eval nor style sheets that a script injects.
     const { view } = await vegaEmbed(
       canvas,

@@ -60,12 +60,13 @@ export class Turn {
       }),
     );
     if (!answer) return;
-    const failed = answer.attempts?.filter(cameToNothing) ?? [];
-    // The last attempt of a question that came to nothing is its outcome, shown under the editor.
-    if (answer.attempts)
-      this.attempts.replaceChildren(
-        ...failed.slice(0, cameToNothing(answer) ? -1 : undefined).map(problemNotice),
+    if (answer.attempts) {
+      // Of attempts with the same SQL only the last is shown, and the final one is the outcome.
+      const earlier = answer.attempts.filter(
+        ({ sql }, i, all) => i < all.length - 1 && all[i + 1].sql !== sql,
       );
+      this.attempts.replaceChildren(...earlier.filter(cameToNothing).map(problemNotice));
+    }
     if (answer.sql) this.editor.show(answer.sql);
     this.show(answer);
   }

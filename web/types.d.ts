@@ -19,12 +19,16 @@ interface Problem {
   error?: string;
 }
 
+interface Spec {
+  title?: { subtitle?: string };
+}
+
 interface Rows {
   sql: string;
   columns: { name: string; type: string }[];
   rows: Cell[][];
   truncated: boolean;
-  chart: object | null;
+  chart: Spec | null;
 }
 
 interface Answer extends Problem, Partial<Omit<Rows, "sql">> {

@@ -83,12 +83,6 @@ void mcp_call_free(McpCall *call)
     g_free(call);
 }
 
-bool mcp_call_is_slow(const McpCall *call)
-{
-    return json_is_array(call->message) ||
-           g_strcmp0(json_text_at(call->message, "method"), "tools/call") == 0;
-}
-
 void mcp_cancel_all(Mcp *mcp)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&mcp->lock);

@@ -38,9 +38,6 @@ McpCall *mcp_receive(Mcp *mcp, const char *text, size_t length, McpSender sender
 void mcp_call_free(McpCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(McpCall, mcp_call_free)
 
-/* Whether answering may wait on the database or the model. */
-bool mcp_call_is_slow(const McpCall *call);
-
 typedef enum {
     MCP_SILENT, /* a notification, or a request that was cancelled: nothing is appended */
     MCP_ANSWERED,

@@ -1,5 +1,5 @@
-/* One thread reads and answers what is quick; tool calls go to a pool, so that none blocks another.
- */
+/* The thread that reads a message also answers it, as handing it over would cost as much as a small
+ * query. When an answer takes long, the supervisor starts another thread to go on reading. */
 #include "server/mcp.h"
 
 #include "base/error.h"
@@ -10,129 +10,171 @@
 #include <unistd.h>
 
 enum {
-    MAX_UNANSWERED = 1024, /* beyond it, reading pauses, which slows the client down */
+    MAX_THREADS = 256, /* with so many calls unanswered, reading pauses */
+    PATIENCE_MS = 2,   /* for one answer, before the next message is read without it */
+    IDLE_POLL_MS = 250,
     READ_BYTES = 64 << 10,
-    IDLE_POLL_MS = 1000, /* a signal ends the wait sooner, unless another thread receives it */
 };
+
+/* Belongs to the thread that is reading. */
+typedef struct {
+    int fd;
+    char *bytes;
+    const char *next;
+    const char *end;
+    GString *line;
+} Input;
 
 typedef struct {
     Mcp *mcp;
+    Input input;
     int output;
-    const Cancel *stop;
-    GThreadPool *workers;
     GMutex output_lock;
-    atomic_int write_error; /* errno */
-    GMutex lock;
-    GCond progressed;
-    size_t unanswered;
+    atomic_bool ended;   /* no more is to be read */
+    atomic_int io_error; /* errno */
+
+    GMutex lock; /* for the rest */
+    GCond changed;
+    bool someone_reads;
+    bool supervisor_dozes;
+    unsigned threads;
+    guint64 messages;
 } Session;
 
-typedef struct {
-    McpCall *call;
-    Cancel cancel;
-} Task;
-
-static void answer(void *data, void *user_data)
+static bool read_bytes(Session *session)
 {
-    g_autofree Task *task = data;
-    Session *session = user_data;
-    g_autoptr(GString) reply = g_string_sized_new(1000);
-    if (mcp_answer(task->call, reply) != MCP_SILENT) {
-        g_string_append_c(reply, '\n');
-        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->output_lock);
-        if (!files_write_all(session->output, reply->str, reply->len))
-            session->write_error = errno;
+    Input *input = &session->input;
+    struct pollfd ready = {.fd = input->fd, .events = POLLIN};
+    while (!session->ended) {
+        if (poll(&ready, 1, IDLE_POLL_MS) <= 0)
+            continue;
+        ssize_t got = read(input->fd, input->bytes, READ_BYTES);
+        if (got < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
+        if (got < 0)
+            session->io_error = errno;
+        input->next = input->bytes;
+        input->end = input->bytes + MAX(got, 0);
+        if (got > 0)
+            return true;
+        session->ended = true;
     }
-    mcp_call_free(task->call);
+    return false;
+}
+
+static bool is_blank(const GString *line)
+{
+    return strspn(line->str, " \t\r") == line->len;
+}
+
+/* Of a line past the limit, it keeps just enough to be refused for its length. */
+static bool read_line(Session *session)
+{
+    Input *input = &session->input;
+    g_string_truncate(input->line, 0);
+    while (!session->ended && (input->next < input->end || read_bytes(session))) {
+        const char *newline = memchr(input->next, '\n', input->end - input->next);
+        const char *stop = newline ? newline : input->end;
+        if (input->line->len <= MCP_MAX_MESSAGE_BYTES)
+            g_string_append_len(input->line, input->next, stop - input->next);
+        input->next = newline ? newline + 1 : stop;
+        if (newline && !is_blank(input->line))
+            return true;
+        if (newline)
+            g_string_truncate(input->line, 0);
+    }
+    return !is_blank(input->line);
+}
+
+static void stop_reading(Session *session)
+{
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->lock);
-    session->unanswered--;
-    g_cond_signal(&session->progressed);
+    session->someone_reads = false;
+    session->messages++;
+    if (session->supervisor_dozes)
+        g_cond_signal(&session->changed);
+}
+
+static bool resume_reading(Session *session)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->lock);
+    bool is_vacant = !session->someone_reads;
+    session->someone_reads = true;
+    return is_vacant;
+}
+
+static void answer_line(Session *session)
+{
+    Cancel cancel = {0};
+    const GString *line = session->input.line;
+    g_autoptr(McpCall) call = mcp_receive(session->mcp, line->str, line->len,
+                                          (McpSender){.session = "stdio", .cancel = &cancel});
+    /* Only now that a cancellation can find the call may one be read. */
+    stop_reading(session);
+    g_autoptr(GString) reply = g_string_sized_new(1000);
+    if (mcp_answer(call, reply) == MCP_SILENT)
+        return;
+    g_string_append_c(reply, '\n');
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->output_lock);
+    if (!files_write_all(session->output, reply->str, reply->len))
+        session->io_error = errno;
+}
+
+static void *read_and_answer(void *data)
+{
+    Session *session = data;
+    while (read_line(session)) {
+        answer_line(session);
+        if (!resume_reading(session))
+            break;
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->lock);
+    session->threads--;
+    g_cond_signal(&session->changed);
+    return NULL;
 }
 
 /* A client that has closed its end of our output is gone, however busy we are for it. */
-static bool must_stop(const Session *session)
+static bool client_is_gone(const Session *session)
 {
     struct pollfd output = {.fd = session->output};
-    return cancel_requested(session->stop) || session->write_error || poll(&output, 1, 0) > 0;
+    return session->io_error || poll(&output, 1, 0) > 0;
 }
 
-/* Called with the lock held. */
-static void wait_for_answers(Session *session, size_t left)
+static void supervise(Session *session, const Cancel *stop)
 {
-    while (session->unanswered > left && !must_stop(session))
-        g_cond_wait_until(&session->progressed, &session->lock,
-                          g_get_monotonic_time() + CANCEL_POLL_MS * G_TIME_SPAN_MILLISECOND);
-}
-
-static void take_line(Session *session, const char *line, size_t length)
-{
-    if (strspn(line, " \t\r") >= length)
-        return;
-    Task *task = g_new0(Task, 1);
-    McpSender sender = {.session = "stdio", .cancel = &task->cancel};
-    task->call = mcp_receive(session->mcp, line, length, sender);
-    g_mutex_lock(&session->lock);
-    wait_for_answers(session, MAX_UNANSWERED);
-    session->unanswered++;
-    g_mutex_unlock(&session->lock);
-    if (mcp_call_is_slow(task->call))
-        g_thread_pool_push(session->workers, task, NULL);
-    else
-        answer(task, session);
-}
-
-/* Of a line past the limit, `line` keeps just enough to be refused for its length. */
-static void take_bytes(Session *session, GString *line, const char *at, const char *end)
-{
-    while (at < end) {
-        const char *newline = memchr(at, '\n', end - at);
-        if (line->len <= MCP_MAX_MESSAGE_BYTES)
-            g_string_append_len(line, at, (newline ? newline : end) - at);
-        if (!newline)
-            return;
-        take_line(session, line->str, line->len);
-        g_string_truncate(line, 0);
-        at = newline + 1;
-    }
-}
-
-static bool read_messages(Session *session, int input, GError **error)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_autofree char *bytes = g_malloc(READ_BYTES);
-    struct pollfd ends[] = {{.fd = input, .events = POLLIN}, {.fd = session->output}};
-    while (!cancel_requested(session->stop) && !session->write_error && !ends[1].revents) {
-        if (poll(ends, G_N_ELEMENTS(ends), IDLE_POLL_MS) <= 0 || !ends[0].revents)
-            continue;
-        ssize_t got = read(input, bytes, READ_BYTES);
-        if (got == 0) {
-            take_line(session, line->str, line->len);
-            break;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->lock);
+    guint64 messages_seen = 0;
+    while (!session->ended || session->threads > 0) {
+        if (cancel_requested(stop) || client_is_gone(session)) {
+            session->ended = true;
+            mcp_cancel_all(session->mcp);
         }
-        if (got < 0 && errno != EINTR && errno != EAGAIN)
-            return fail_errno(error, "cannot read from the client");
-        take_bytes(session, line, bytes, bytes + MAX(got, 0));
+        bool is_quiet = session->messages == messages_seen;
+        if (is_quiet && !session->someone_reads && session->threads < MAX_THREADS) {
+            session->someone_reads = true;
+            session->threads++;
+            g_thread_unref(g_thread_new("mcp", read_and_answer, session));
+        }
+        messages_seen = session->messages;
+        session->supervisor_dozes = is_quiet;
+        gint64 pause = (is_quiet ? IDLE_POLL_MS : PATIENCE_MS) * G_TIME_SPAN_MILLISECOND;
+        g_cond_wait_until(&session->changed, &session->lock, g_get_monotonic_time() + pause);
     }
-    return true;
 }
 
 bool mcp_serve_stdio(Mcp *mcp, int input, int output, const Cancel *stop, GError **error)
 {
-    Session session = {.mcp = mcp, .output = output, .stop = stop};
+    g_autofree char *bytes = g_malloc(READ_BYTES);
+    g_autoptr(GString) line = g_string_new(NULL);
+    Session session = {.mcp = mcp, .input = {input, bytes, bytes, bytes, line}, .output = output};
     g_mutex_init(&session.output_lock);
     g_mutex_init(&session.lock);
-    g_cond_init(&session.progressed);
-    session.workers = g_thread_pool_new(answer, &session, SERVICE_MAX_RUNNING, FALSE, NULL);
-    bool read_all = read_messages(&session, input, error);
-
-    g_mutex_lock(&session.lock);
-    wait_for_answers(&session, 0);
-    g_mutex_unlock(&session.lock);
-    mcp_cancel_all(mcp);
-    g_thread_pool_free(session.workers, FALSE, TRUE);
-    g_cond_clear(&session.progressed);
+    g_cond_init(&session.changed);
+    supervise(&session, stop);
+    g_cond_clear(&session.changed);
     g_mutex_clear(&session.lock);
     g_mutex_clear(&session.output_lock);
-    errno = session.write_error;
-    return read_all && (!errno || fail_errno(error, "cannot write to the client"));
+    errno = session.io_error;
+    return !errno || fail_errno(error, "lost the client");
 }

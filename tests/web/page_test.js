@@ -131,7 +131,7 @@ pageTest("on a phone in the dark, it asks for the token and fits", phone, async 
   await page.getByRole("button", { name: "Show rows" }).click();
   assert.equal((await column(page, 1)).length, 100);
   await ask(page, "How has monthly revenue changed?");
-  await page.locator(".turn:last-child .chart svg").waitFor();
+  await page.locator(".turn:last-child .chart .mark-line path").waitFor();
   const overflows = (element) => element.scrollWidth > element.clientWidth;
   for (const selector of ["html", "#scroller"])
     assert(!(await page.locator(selector).evaluate(overflows)));
