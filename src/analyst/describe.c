@@ -90,7 +90,7 @@ static void append_reference(GString *out, const Entry *entry, guint join, SqlDi
     append_key_columns(out, entry, join, offsetof(Join, target_column), dialect);
 }
 
-void describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect)
+size_t describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect)
 {
     const SchemaColumn *declared = entry_column(entry, column);
     g_autofree char *type = type_without_values(declared->type);
@@ -100,7 +100,9 @@ void describe_column(GString *out, const Entry *entry, guint column, SqlDialect 
         if (strcmp(entry_join(entry, i)->column, declared->name) == 0 && !in_long_key(entry, i))
             append_reference(out, entry, i, dialect);
     }
+    size_t comma = out->len;
     end_line(g_string_append_c(out, ','), entry_column_description(entry, column));
+    return comma;
 }
 
 static void append_keys(GString *out, const Entry *entry, SqlDialect dialect)
@@ -130,15 +132,18 @@ void describe_table(GString *out, const ShownTable *shown, SqlDialect dialect)
     g_string_append(out, entry->table->is_view ? "CREATE VIEW " : "CREATE TABLE ");
     describe_append_data(out, entry->table->sql_name);
     end_line(g_string_append(out, " ("), entry->description);
+    size_t comma = 0; /* the last one's place */
     for (guint i = 0; i < entry_column_count(entry); i++) {
         if (!shown->hidden || !shown->hidden[i])
-            describe_column(out, entry, i, dialect);
+            comma = describe_column(out, entry, i, dialect);
     }
+    size_t columns_end = out->len;
     append_keys(out, entry, dialect);
+    comma = out->len > columns_end ? out->len - strlen(",\n") : comma;
     if (shown->hidden_count > 0)
         g_string_append_printf(out, "  -- and %u more columns\n", shown->hidden_count);
-    else if (out->str[out->len - 2] == ',')
-        g_string_erase(out, out->len - 2, 1);
+    else if (comma)
+        g_string_erase(out, (gssize)comma, 1);
     g_string_append(out, ");\n");
 }
 

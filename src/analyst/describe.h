@@ -29,5 +29,7 @@ TableList *table_list_select(Catalog *catalog, const Ranking *ranking, size_t bu
  */
 void describe_append_data(GString *out, const char *text);
 
-void describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect);
+/* Appends the column's line, and returns the place in `out` of the comma that ends its SQL. */
+size_t describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect);
+
 void describe_table(GString *out, const ShownTable *shown, SqlDialect dialect);

@@ -7,22 +7,14 @@
 /* Chinook joins a customer to an artist in five. */
 enum { MAX_PATH_JOINS = 5 };
 
-#define KEY_WORDS WORDS("id", "key", "code", "sk", "fk", "uuid", "num", "number")
-#define LAYER_WORDS WORDS("dim", "fct", "fact", "stg", "raw", "tbl", "ref", "d", "f", "t")
-
 typedef struct {
     const Catalog *catalog;
     const Index *index;
     guint *home;          /* by table: the first table of its schema and prefix */
-    GHashTable *by_thing; /* "home thing" to the number + 1 of the table that holds such things */
-    char **things;        /* by label: what a column of that name is the key of, or NULL */
+    GHashTable *by_thing; /* a home and a label's thing, to the number + 1 of the table of such */
+    GString *key;         /* scratch, for that table */
     GArray *edges;        /* Pair */
 } Linker;
-
-static const char *stem_at(const Index *index, const guint *item)
-{
-    return index->stems->pdata[*item];
-}
 
 /* Entries are sorted, so the tables of a schema and prefix are in a row, but for those with none.
  */
@@ -45,46 +37,49 @@ static void find_homes(Linker *linker)
     }
 }
 
-static char *thing_key(guint home, const char *thing)
+enum { HOME_BYTES = 4 };
+
+/* Sets the key to room for a home, and the label's words run together without leading affixes. */
+static void spell_thing(Linker *linker, guint label)
 {
-    char digits[] = {(char)(0x80 | home), (char)(0x80 | home >> 7), (char)(0x80 | home >> 14),
-                     (char)(0x80 | home >> 21), 0};
-    return g_strconcat(digits, thing, NULL);
+    g_string_set_size(linker->key, HOME_BYTES);
+    LISTS_FOREACH(number, linker->index->label_tokens, label)
+    {
+        const Token *token = index_token_at(linker->index, *number);
+        if (linker->key->len > HOME_BYTES || !token->is_affix)
+            g_string_append(linker->key, token->text);
+    }
+}
+
+static const char *key_in_home_of(Linker *linker, guint table)
+{
+    for (int i = 0; i < HOME_BYTES; i++)
+        linker->key->str[i] = (char)(0x80 | linker->home[table] >> 7 * i);
+    return linker->key->str;
 }
 
 static void register_table(Linker *linker, guint table)
 {
-    const Index *index = linker->index;
-    int label = index_label(index, own_name(linker->catalog->entries[table].table->name));
-    g_autoptr(GString) thing = g_string_new(NULL);
-    LISTS_FOREACH(stem, index->label_stems, label)
-    {
-        if (thing->len > 0 || !text_among(stem_at(index, stem), LAYER_WORDS))
-            g_string_append(thing, stem_at(index, stem));
-    }
-    g_hash_table_insert(linker->by_thing, thing_key(linker->home[table], thing->str),
+    const char *name = own_name(linker->catalog->entries[table].table->name);
+    spell_thing(linker, index_label(linker->index, name));
+    g_hash_table_insert(linker->by_thing, g_strdup(key_in_home_of(linker, table)),
                         GUINT_TO_POINTER(table + 1));
 }
 
-static void find_key_labels(Linker *linker)
+/* Whether a column of this name is a key. If so, the key is left spelling what it is the key of. */
+static bool spell_keyed_thing(Linker *linker, guint label)
 {
-    const Index *index = linker->index;
-    for (const char *const *word = KEY_WORDS; *word; word++) {
-        int key = index_stem(index, *word);
-        if (key < 0)
-            continue;
-        LISTS_FOREACH(label, index->stem_labels, key)
-        {
-            const guint *stems = index->label_stems.items + index->label_stems.starts[*label];
-            guint count = lists_length(&index->label_stems, *label);
-            if (count < 2 || stems[count - 1] != (guint)key || linker->things[*label])
-                continue;
-            GString *thing = g_string_new(NULL);
-            for (guint i = 0; i + 1 < count; i++)
-                g_string_append(thing, stem_at(index, &stems[i]));
-            linker->things[*label] = g_string_free(thing, FALSE);
+    spell_thing(linker, label);
+    const char *end = linker->key->str + linker->key->len;
+    for (const char *const *ending = WORDS("uuid", "id", "key", "code", "sk", "fk"); *ending;
+         ending++) {
+        size_t length = strlen(*ending);
+        if (linker->key->len > HOME_BYTES + length && memcmp(end - length, *ending, length) == 0) {
+            g_string_truncate(linker->key, linker->key->len - length);
+            return true;
         }
     }
+    return false;
 }
 
 static void link_tables(Linker *linker, guint a, guint b)
@@ -93,20 +88,29 @@ static void link_tables(Linker *linker, guint a, guint b)
         g_array_append_vals(linker->edges, (Pair[]){{a, b}, {b, a}}, 2);
 }
 
-static void link_by_names(Linker *linker)
+static bool starts_with_column(const Linker *linker, guint table, guint label)
 {
-    for (guint label = 0; label < linker->index->label_count; label++) {
-        if (!linker->things[label])
-            continue;
-        LISTS_FOREACH(use, linker->index->label_uses, label)
+    const Entry *entry = &linker->catalog->entries[table];
+    return index_label(linker->index, entry_column(entry, 0)->name) == (int)label;
+}
+
+/* A key leads to the table that is named after its thing, or else to one that starts with it. */
+static void link_by_key(Linker *linker, guint label)
+{
+    const Lists *uses = &linker->index->label_uses;
+    for (int linking = 0; linking <= 1; linking++) {
+        LISTS_FOREACH(use, *uses, label)
         {
             guint table = *use / FIELDS;
-            g_autofree char *key = thing_key(linker->home[table], linker->things[label]);
+            if (*use % FIELDS != FIELD_COLUMN)
+                continue;
+            const char *key = key_in_home_of(linker, table);
             guint target = GPOINTER_TO_UINT(g_hash_table_lookup(linker->by_thing, key));
-            if (target && *use % FIELDS == FIELD_COLUMN)
+            if (target && linking)
                 link_tables(linker, table, target - 1);
+            else if (!target && starts_with_column(linker, table, label))
+                g_hash_table_insert(linker->by_thing, g_strdup(key), GUINT_TO_POINTER(table + 1));
         }
-        g_free(linker->things[label]);
     }
 }
 
@@ -139,18 +143,20 @@ static void find_families(Graph *graph, const Linker *linker)
 Graph *graph_new(const Catalog *catalog, const Index *index)
 {
     g_autofree guint *home = g_new0(guint, catalog->count + 1);
-    g_autofree char **things = g_new0(char *, index->label_count + 1);
+    g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GHashTable) by_thing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Pair));
-    Linker linker = {catalog, index, home, by_thing, things, edges};
+    Linker linker = {catalog, index, home, by_thing, key, edges};
     find_homes(&linker);
     for (guint i = 0; i < catalog->count; i++) {
         register_table(&linker, i);
         for (guint j = 0; j < entry_join_count(&catalog->entries[i]); j++)
             link_tables(&linker, i, entry_join(&catalog->entries[i], j)->target->number);
     }
-    find_key_labels(&linker);
-    link_by_names(&linker);
+    for (guint label = 0; label < index->label_count; label++) {
+        if (spell_keyed_thing(&linker, label))
+            link_by_key(&linker, label);
+    }
 
     Graph *graph = g_new(Graph, 1);
     *graph = (Graph){

@@ -2,18 +2,19 @@
 
 #include <string.h>
 
-/* A description says what a thing is in its first sentences. */
-enum { MAX_LABEL_WORDS = 100 };
+enum {
+    /* A description says what a thing is in its first sentences. */
+    MAX_LABEL_WORDS = 100,
+    /* Shorter parts of a word are words by chance. */
+    MIN_PART = 4,
+};
 
 typedef struct {
     Index *index;
     Stemmer *stemmer;
-    GHashTable *word_stems; /* a word to its stem's number + 1, or to FILLER */
-    GArray *label_stems;    /* Pair */
-    GArray *label_uses;     /* Pair */
+    GArray *label_tokens; /* Pair */
+    GArray *label_uses;   /* Pair */
 } Builder;
-
-#define FILLER G_MAXUINT
 
 Lists lists_new(const GArray *pairs, guint keys)
 {
@@ -39,9 +40,9 @@ int index_label(const Index *index, const char *text)
     return GPOINTER_TO_INT(g_hash_table_lookup(index->label_ids, text)) - 1;
 }
 
-int index_stem(const Index *index, const char *stem)
+int index_token(const Index *index, const char *word)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(index->stem_ids, stem)) - 1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(index->token_ids, word)) - 1;
 }
 
 const char *own_name(const char *name)
@@ -51,28 +52,20 @@ const char *own_name(const char *name)
     return mark && mark > name && strlen(mark) > strlen("__c") ? mark + 2 : name;
 }
 
-static guint add_stem(Index *index, const char *stem)
+static guint add_token(Builder *builder, const char *word)
 {
-    int known = index_stem(index, stem);
+    Index *index = builder->index;
+    int known = index_token(index, word);
     if (known >= 0)
         return known;
-    char *copy = g_string_chunk_insert(index->strings, stem);
-    g_ptr_array_add(index->stems, copy);
-    g_hash_table_insert(index->stem_ids, copy, GUINT_TO_POINTER(index->stems->len));
-    return index->stems->len - 1;
-}
-
-/* The number + 1 of the word's stem, or FILLER. */
-static guint add_word(Builder *builder, const char *word)
-{
-    guint id = GPOINTER_TO_UINT(g_hash_table_lookup(builder->word_stems, word));
-    if (id)
-        return id;
-    id = word_is_filler(word) ? FILLER
-                              : add_stem(builder->index, stemmer_stem(builder->stemmer, word)) + 1;
-    g_hash_table_insert(builder->word_stems, g_string_chunk_insert(builder->index->strings, word),
-                        GUINT_TO_POINTER(id));
-    return id;
+    Token token = {.text = g_string_chunk_insert(index->strings, word),
+                   .stem =
+                       g_string_chunk_insert(index->strings, stemmer_stem(builder->stemmer, word)),
+                   .is_affix = word_is_affix(word)};
+    g_array_append_val(index->tokens, token);
+    g_hash_table_insert(index->token_ids, (char *)token.text, GUINT_TO_POINTER(index->tokens->len));
+    g_hash_table_add(index->stems, (char *)token.stem);
+    return index->tokens->len - 1;
 }
 
 static guint add_label(Builder *builder, const char *text)
@@ -85,9 +78,10 @@ static guint add_label(Builder *builder, const char *text)
     g_hash_table_insert(index->label_ids, (char *)text, GUINT_TO_POINTER(label + 1));
     WordReader reader = {.at = text, .split = SPLIT_IDENTIFIERS};
     for (int words = 0; words < MAX_LABEL_WORDS && words_next(&reader); words++) {
-        guint id = add_word(builder, reader.word);
-        if (id != FILLER)
-            g_array_append_vals(builder->label_stems, &(Pair){label, id - 1}, 1);
+        if (word_is_filler(reader.word))
+            continue;
+        Pair pair = {label, add_token(builder, word_make_singular(reader.word))};
+        g_array_append_val(builder->label_tokens, pair);
     }
     return label;
 }
@@ -119,39 +113,62 @@ static void add_entry(Builder *builder, const Entry *entry)
     }
 }
 
+static void split_compound(const Index *index, Token *token)
+{
+    char head[WORD_MAX_BYTES + 1];
+    for (size_t cut = MIN_PART; !token->is_compound && cut + MIN_PART <= strlen(token->text);
+         cut++) {
+        int second = index_token(index, token->text + cut);
+        g_strlcpy(head, token->text, cut + 1);
+        int first = second < 0 ? -1 : index_token(index, word_make_singular(head));
+        if (first >= 0)
+            *token = (Token){token->text, token->stem, false, true, {first, second}};
+    }
+}
+
+static void list_tokens(Index *index, const GArray *label_tokens)
+{
+    index->label_tokens = lists_new(label_tokens, index->label_count);
+    g_autoptr(GArray) pairs = g_array_sized_new(FALSE, FALSE, sizeof(Pair), label_tokens->len);
+    for (guint i = 0; i < index->tokens->len; i++)
+        split_compound(index, &g_array_index(index->tokens, Token, i));
+    for (guint i = 0; i < label_tokens->len; i++) {
+        Pair use = g_array_index(label_tokens, Pair, i);
+        const Token *token = index_token_at(index, use.item);
+        Pair uses[] = {{use.item, use.key}, {token->parts[0], use.key}, {token->parts[1], use.key}};
+        g_array_append_vals(pairs, uses, token->is_compound ? G_N_ELEMENTS(uses) : 1);
+    }
+    index->token_labels = lists_new(pairs, index->tokens->len);
+}
+
 Index *index_new(const Catalog *catalog, Stemmer *stemmer)
 {
     Index *index = g_new(Index, 1);
     *index = (Index){
-        .stems = g_ptr_array_new(),
-        .stem_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .tokens = g_array_new(FALSE, FALSE, sizeof(Token)),
+        .token_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .stems = g_hash_table_new(g_str_hash, g_str_equal),
         .label_ids = g_hash_table_new(g_str_hash, g_str_equal),
         .strings = g_string_chunk_new(1 << 14),
     };
-    g_autoptr(GHashTable) word_stems = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) label_stems = g_array_new(FALSE, FALSE, sizeof(Pair));
+    g_autoptr(GArray) label_tokens = g_array_new(FALSE, FALSE, sizeof(Pair));
     g_autoptr(GArray) label_uses = g_array_new(FALSE, FALSE, sizeof(Pair));
-    Builder builder = {index, stemmer, word_stems, label_stems, label_uses};
+    Builder builder = {index, stemmer, label_tokens, label_uses};
     for (guint i = 0; i < catalog->count; i++)
         add_entry(&builder, &catalog->entries[i]);
-
     index->label_uses = lists_new(label_uses, index->label_count);
-    index->label_stems = lists_new(label_stems, index->label_count);
-    for (guint i = 0; i < label_stems->len; i++) {
-        Pair *pair = &g_array_index(label_stems, Pair, i);
-        *pair = (Pair){pair->item, pair->key};
-    }
-    index->stem_labels = lists_new(label_stems, index->stems->len);
+    list_tokens(index, label_tokens);
     return index;
 }
 
 void index_free(Index *index)
 {
-    g_ptr_array_unref(index->stems);
-    g_hash_table_unref(index->stem_ids);
+    g_array_unref(index->tokens);
+    g_hash_table_unref(index->token_ids);
+    g_hash_table_unref(index->stems);
     g_hash_table_unref(index->label_ids);
-    lists_clear(&index->label_stems);
-    lists_clear(&index->stem_labels);
+    lists_clear(&index->label_tokens);
+    lists_clear(&index->token_labels);
     lists_clear(&index->label_uses);
     g_string_chunk_free(index->strings);
     g_free(index);

@@ -41,24 +41,39 @@ typedef enum {
     FIELDS
 } Field;
 
+/* A distinct word of the labels, in the singular. */
+typedef struct {
+    const char *text;
+    const char *stem;
+    bool is_affix;
+    bool is_compound; /* two other tokens run together: countrylanguage */
+    guint parts[2];
+} Token;
+
 /* A label is a distinct name or description. Warehouses repeat theirs, so each is split once. */
 typedef struct {
-    GPtrArray *stems;      /* char *, by stem number */
-    GHashTable *stem_ids;  /* a stem to its number + 1 */
+    GArray *tokens;        /* Token */
+    GHashTable *token_ids; /* a token's text to its number + 1 */
+    GHashTable *stems;     /* the set of the tokens' */
     GHashTable *label_ids; /* a label's text to its number + 1 */
     guint label_count;
-    Lists label_stems;
-    Lists stem_labels;
-    Lists label_uses; /* each item is a table's number * FIELDS + a Field */
+    Lists label_tokens;
+    Lists token_labels; /* with the labels of the compounds that it is a part of */
+    Lists label_uses;   /* each item is a table's number * FIELDS + a Field */
     GStringChunk *strings;
 } Index;
 
 Index *index_new(const Catalog *catalog, Stemmer *stemmer);
 void index_free(Index *index);
 
-/* The number of a label or a stem, or -1. */
+/* The number of a label, or of the token for a word in the singular; else -1. */
 int index_label(const Index *index, const char *text);
-int index_stem(const Index *index, const char *stem);
+int index_token(const Index *index, const char *word);
+
+static inline const Token *index_token_at(const Index *index, guint number)
+{
+    return &g_array_index(index->tokens, Token, number);
+}
 
 /* `name` without the prefix that ends in two underscores, which by dbt's convention and most
  * loaders' names the source: stg_stripe__payments is payments. */

@@ -94,8 +94,9 @@ static void read_words(Matcher *matcher, const Index *index)
             .filler = word_is_filler(reader.word),
             .marked = quoted || (capital && !opens_sentence && strcmp(reader.word, "i") != 0),
         };
-        word.common = word.filler || word_is_command(word.word) ||
-                      index_stem(index, stemmer_stem(matcher->stemmer, word.word)) >= 0;
+        word.common =
+            word.filler || word_is_command(word.word) ||
+            g_hash_table_contains(index->stems, stemmer_stem(matcher->stemmer, word.word));
         g_array_append_val(matcher->words, word);
     }
 }

@@ -4,51 +4,31 @@
  */
 #include "analyst/rank.h"
 
+#include "analyst/concepts.h"
+
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum {
-    /* More distinct words than a question with its definitions and history has. */
-    MAX_CONCEPTS = 128,
-    /* The best tables, between which join paths are sought. */
-    ANCHORS = 6,
-    /* Shorter parts of a word match by chance. */
-    MIN_PART = 4,
-    MIN_ABBREVIATION = 3,
+/* The best tables, between which join paths are sought. */
+enum { ANCHORS = 6 };
+
+/* These were tuned on half of Spider's databases: see bench/retrieval.py. */
+static const float field_weights[FIELDS] = {
+    [FIELD_TABLE] = 1,         [FIELD_FAMILY] = 0.5F,       [FIELD_COLUMN] = 0.7F,
+    [FIELD_TABLE_NOTE] = 0.5F, [FIELD_COLUMN_NOTE] = 0.35F,
 };
-
-float TUNE[20] = {1, 0.6, 0.6, 0.5, 0.35, 0.6, 0.4, 0.5, 0.7, 0.6, 0.05, 0.25, 0.8, 1, 0.3, 0.5};
-#define field_weights TUNE
-#define PART_OF_NAME TUNE[5]
-#define ABBREVIATION TUNE[6]
-#define LONE_WORD TUNE[7]
-#define NEIGHBOUR_SHARE TUNE[8]
-#define FAMILY_SHARE TUNE[9]
-#define FAMILY_DILUTION TUNE[10]
-#define OWN_BONUS TUNE[11]
-#define ANCHOR_SHARE TUNE[12]
-#define RARITY_POWER TUNE[13]
-#define COMMAND_WORD TUNE[14]
-#define BY_FAMILY TUNE[15]
-
-/* A stem of the index that a word of the question may mean. */
-typedef struct {
-    guint stem;
-    float likeness;
-} Sense;
-
-/* A distinct word of the question. */
-typedef struct {
-    char *stem;
-    float emphasis;
-    GArray *senses; /* Sense */
-} Concept;
+static const float LONE_WORD = 0.55F;       /* one word of a long label, against all of them */
+static const float AFFIX = 0.25F;           /* an affix as part of a label, against a word */
+static const float NEIGHBOUR_SHARE = 0.7F;  /* of a match in a table that it joins */
+static const float FAMILY_SHARE = 0.65F;    /* of a match in its family */
+static const float FAMILY_DILUTION = 0.07F; /* for each e-fold in the family's size */
+static const float OWN_BONUS = 0.3F;        /* for the table that has the match itself */
+static const float CROWDING = 0.04F;        /* for each better table of its family */
+static const float BYSTANDER = 0.2F;        /* off a table that matches nothing itself */
+static const float ANCHOR_SHARE = 0.25F;    /* of the best table's own score, to be joined to it */
 
 typedef struct {
     const Ranker *ranker;
-    GArray *concepts;    /* Concept */
-    float *stem_matched; /* by stem: its best likeness to any concept */
+    float *token_likeness; /* by token: its best likeness to any concept */
     float *label_scores;
     float *scores; /* by table */
     float *own;    /* by table: the part of its score that its own names earned */
@@ -69,90 +49,21 @@ void ranker_free(Ranker *ranker)
     g_free(ranker);
 }
 
-/* cust, dept and qty: the first letters, or the first and some later consonants. */
-static bool abbreviates(const char *brief, const char *word)
-{
-    if (*brief != *word || strlen(brief) < MIN_ABBREVIATION || strlen(brief) >= strlen(word))
-        return false;
-    if (g_str_has_prefix(word, brief))
-        return true;
-    for (brief++; *brief && word; brief++)
-        word = strchr("aeiou", *brief) ? NULL : strchr(word + 1, *brief);
-    return word != NULL;
-}
-
-static float likeness(const char *stem, const char *word, const char *indexed)
-{
-    if (strcmp(stem, indexed) == 0)
-        return 1;
-    /* Names that were written without breaks: countrylanguage. */
-    const char *part = strlen(stem) >= MIN_PART ? strstr(indexed, stem) : NULL;
-    if (part && (part == indexed || part - indexed >= 2))
-        return PART_OF_NAME;
-    return abbreviates(indexed, word) ? ABBREVIATION : 0;
-}
-
-static void add_sense(Scoring *scoring, Concept *concept, Sense sense)
-{
-    g_array_append_val(concept->senses, sense);
-    scoring->stem_matched[sense.stem] = MAX(scoring->stem_matched[sense.stem], sense.likeness);
-}
-
-/* The concept's place, or -1 if there is no room. */
-static int add_concept(Scoring *scoring, const char *word)
-{
-    const char *stem = stemmer_stem(scoring->ranker->stemmer, word);
-    GArray *concepts = scoring->concepts;
-    float emphasis = word_is_command(word) ? COMMAND_WORD : 1;
-    for (guint i = 0; i < concepts->len; i++) {
-        Concept *known = &g_array_index(concepts, Concept, i);
-        if (strcmp(known->stem, stem) == 0) {
-            known->emphasis = MAX(known->emphasis, emphasis);
-            return (int)i;
-        }
-    }
-    if (concepts->len == MAX_CONCEPTS)
-        return -1;
-    Concept concept = {g_strdup(stem), emphasis, g_array_new(FALSE, FALSE, sizeof(Sense))};
-    const GPtrArray *stems = scoring->ranker->index->stems;
-    for (guint i = 0; i < stems->len; i++) {
-        Sense sense = {i, likeness(concept.stem, word, stems->pdata[i])};
-        if (sense.likeness > 0)
-            add_sense(scoring, &concept, sense);
-    }
-    g_array_append_val(concepts, concept);
-    return (int)concepts->len - 1;
-}
-
-static void read_concepts(Scoring *scoring, const char *question)
-{
-    char pair[2 * WORD_MAX_BYTES + 1] = "";
-    int previous = -1;
-    for (WordReader reader = {.at = question, .split = SPLIT_IDENTIFIERS}; words_next(&reader);) {
-        int current = word_is_filler(reader.word) ? -1 : add_concept(scoring, reader.word);
-        /* "high schoolers" also means highschooler. */
-        g_strlcat(pair, reader.word, sizeof pair);
-        int joined =
-            index_stem(scoring->ranker->index, stemmer_stem(scoring->ranker->stemmer, pair));
-        if (previous >= 0 && current >= 0 && joined >= 0 && scoring->stem_matched[joined] < 1) {
-            add_sense(scoring, &g_array_index(scoring->concepts, Concept, previous),
-                      (Sense){joined, 1});
-            add_sense(scoring, &g_array_index(scoring->concepts, Concept, current),
-                      (Sense){joined, 1});
-        }
-        g_strlcpy(pair, reader.word, sizeof pair);
-        previous = current;
-    }
-}
-
 /* A label counts in full when the question has all of its words. */
 static float label_fit(const Scoring *scoring, guint label)
 {
     const Index *index = scoring->ranker->index;
-    float covered = 0;
-    LISTS_FOREACH(stem, index->label_stems, label)
-    covered += scoring->stem_matched[*stem];
-    return LONE_WORD + (1 - LONE_WORD) * covered / lists_length(&index->label_stems, label);
+    const float *likeness = scoring->token_likeness;
+    float covered = 0, whole = 0;
+    LISTS_FOREACH(number, index->label_tokens, label)
+    {
+        const Token *token = index_token_at(index, *number);
+        float by_parts = (likeness[token->parts[0]] + likeness[token->parts[1]]) / 2;
+        float weight = token->is_affix ? AFFIX : 1;
+        covered += weight * MAX(likeness[*number], token->is_compound ? by_parts : 0);
+        whole += weight;
+    }
+    return LONE_WORD + (1 - LONE_WORD) * covered / whole;
 }
 
 /* Fills the zeroed `match` with how well each table's own labels match the concept. */
@@ -161,7 +72,7 @@ static void match_tables(const Scoring *scoring, const Concept *concept, float *
     const Index *index = scoring->ranker->index;
     for (guint i = 0; i < concept->senses->len; i++) {
         Sense sense = g_array_index(concept->senses, Sense, i);
-        LISTS_FOREACH(label, index->stem_labels, sense.stem)
+        LISTS_FOREACH(label, index->token_labels, sense.token)
         {
             float strength = sense.likeness * label_fit(scoring, *label);
             scoring->label_scores[*label] += strength * concept->emphasis;
@@ -180,15 +91,12 @@ static void score_concept(Scoring *scoring, const Concept *concept)
     g_autofree float *match = g_new0(float, graph->count);
     g_autofree float *family_match = g_new0(float, graph->count);
     match_tables(scoring, concept, match);
-    float matches = 0, families = 0;
+    float matches = 0;
     for (guint table = 0; table < graph->count; table++) {
         matches += match[table];
-        float *best = &family_match[graph->family[table]];
-        families += MAX(match[table] - *best, 0);
-        *best = MAX(*best, match[table]);
+        family_match[graph->family[table]] = MAX(family_match[graph->family[table]], match[table]);
     }
-    matches = BY_FAMILY * families + (1 - BY_FAMILY) * matches;
-    float worth = concept->emphasis * powf(logf(1 + graph->count / (matches + 1)), RARITY_POWER);
+    float worth = concept->emphasis * logf(1 + graph->count / (matches + 1));
     for (guint table = 0; table < graph->count; table++) {
         guint family = graph->family[table];
         float credit = family_match[family] * FAMILY_SHARE;
@@ -198,8 +106,7 @@ static void score_concept(Scoring *scoring, const Concept *concept)
         if (credit > 0)
             credit /= 1 + FAMILY_DILUTION * logf(graph->family_size[family]);
         scoring->own[table] += worth * match[table];
-        scoring->scores[table] +=
-            worth * (MAX(credit, match[table]) * OWN_BONUS + credit * (1 - OWN_BONUS));
+        scoring->scores[table] += worth * (credit + OWN_BONUS * MAX(match[table] - credit, 0));
     }
 }
 
@@ -215,6 +122,24 @@ static int compare_tables(const void *a, const void *b, void *data)
     return (int)lists_length(neighbours, right) - (int)lists_length(neighbours, left);
 }
 
+/* A query reads a few tables, so a family's tenth best is less likely than the next family's first.
+ */
+static void thin_out_families(Scoring *scoring, const GArray *sorted)
+{
+    const Graph *graph = scoring->ranker->graph;
+    g_autofree guint *ahead = g_new0(guint, graph->count);
+    g_autofree float *best_own = g_new0(float, graph->count);
+    for (guint table = 0; table < graph->count; table++)
+        best_own[graph->family[table]] = MAX(best_own[graph->family[table]], scoring->own[table]);
+    for (guint i = 0; i < sorted->len; i++) {
+        guint table = g_array_index(sorted, guint, i);
+        guint family = graph->family[table];
+        float part = best_own[family] > 0 ? scoring->own[table] / best_own[family] : 1;
+        scoring->scores[table] *=
+            (1 - BYSTANDER * (1 - sqrtf(part))) / (1 + CROWDING * ahead[family]++);
+    }
+}
+
 static GPtrArray *order_tables(Scoring *scoring, const char *question)
 {
     const Catalog *catalog = scoring->ranker->catalog;
@@ -224,6 +149,8 @@ static GPtrArray *order_tables(Scoring *scoring, const char *question)
         if (entry->standing != NAME_SHADOWED || entry_is_singled_out(entry, question))
             g_array_append_val(sorted, table);
     }
+    g_array_sort_with_data(sorted, compare_tables, scoring);
+    thin_out_families(scoring, sorted);
     g_array_sort_with_data(sorted, compare_tables, scoring);
 
     GPtrArray *entries = g_ptr_array_sized_new(sorted->len);
@@ -235,8 +162,7 @@ static GPtrArray *order_tables(Scoring *scoring, const char *question)
             continue;
         g_array_append_val(g_array_set_size(next, 0), table);
         if (i > 0 && i < ANCHORS &&
-            scoring->own[table] >
-                ANCHOR_SHARE * 0.3 * scoring->own[g_array_index(sorted, guint, 0)])
+            scoring->own[table] > ANCHOR_SHARE * scoring->own[g_array_index(sorted, guint, 0)])
             graph_find_path(scoring->ranker->graph, table, placed, scoring->scores, next);
         for (guint n = 0; n < next->len; n++) {
             placed[g_array_index(next, guint, n)] = true;
@@ -246,24 +172,21 @@ static GPtrArray *order_tables(Scoring *scoring, const char *question)
     return entries;
 }
 
-static void concept_clear(void *data)
-{
-    Concept *concept = data;
-    g_free(concept->stem);
-    g_array_unref(concept->senses);
-}
-
 Ranking *rank_tables(const Ranker *ranker, const char *question)
 {
     const Index *index = ranker->index;
-    g_autoptr(GArray) concepts = g_array_new(FALSE, FALSE, sizeof(Concept));
-    g_array_set_clear_func(concepts, concept_clear);
-    g_autofree float *stem_matched = g_new0(float, index->stems->len);
+    g_autoptr(GArray) concepts = concepts_read(question, index, ranker->stemmer);
+    g_autofree float *likeness = g_new0(float, index->tokens->len);
+    for (guint i = 0; i < concepts->len; i++) {
+        const GArray *senses = g_array_index(concepts, Concept, i).senses;
+        for (guint s = 0; s < senses->len; s++) {
+            Sense sense = g_array_index(senses, Sense, s);
+            likeness[sense.token] = MAX(likeness[sense.token], sense.likeness);
+        }
+    }
     g_autofree float *scores = g_new0(float, ranker->catalog->count);
     g_autofree float *own = g_new0(float, ranker->catalog->count);
-    Scoring scoring = {ranker, concepts, stem_matched, g_new0(float, index->label_count),
-                       scores, own};
-    read_concepts(&scoring, question);
+    Scoring scoring = {ranker, likeness, g_new0(float, index->label_count), scores, own};
     for (guint i = 0; i < concepts->len; i++)
         score_concept(&scoring, &g_array_index(concepts, Concept, i));
 

@@ -1,6 +1,7 @@
 #include "analyst/words.h"
 
 #include "base/dynlib.h"
+#include "base/text.h"
 
 #include <libstemmer.h>
 #include <stdlib.h>
@@ -118,44 +119,60 @@ static int compare_words(const void *a, const void *b)
 
 bool word_is_filler(const char *word)
 {
-    /* Sorted. */
-    static const char fillers[][WORD_LIST_WIDTH] = {
-        "a",       "about",  "all",    "along",     "also",    "among",    "an",   "and",   "any",
-        "are",     "as",     "at",     "be",        "been",    "between",  "both", "but",   "by",
-        "can",     "could",  "did",    "different", "display", "distinct", "do",   "does",  "dont",
-        "each",    "either", "ever",   "every",     "find",    "for",      "from", "give",  "had",
-        "has",     "have",   "having", "he",        "her",     "his",      "how",  "i",     "if",
-        "in",      "into",   "is",     "it",        "its",     "least",    "less", "many",  "me",
-        "more",    "most",   "much",   "my",        "never",   "no",       "not",  "now",   "of",
-        "on",      "only",   "or",     "our",       "per",     "please",   "she",  "so",    "some",
-        "tell",    "than",   "that",   "the",       "their",   "them",     "then", "there", "these",
-        "they",    "this",   "those",  "to",        "was",     "we",       "were", "what",  "whats",
-        "when",    "where",  "which",  "who",       "whom",    "whose",    "why",  "will",  "with",
-        "without", "would",  "you",    "your",
+    // clang-format off
+    static const char sorted[][WORD_LIST_WIDTH] = {
+        "a", "about", "all", "along", "also", "among", "an", "and", "any", "are", "as", "at", "be",
+        "been", "between", "both", "but", "by", "can", "could", "did", "different", "display",
+        "distinct", "do", "does", "dont", "each", "either", "ever", "every", "find", "for", "from",
+        "give", "had", "has", "have", "having", "he", "her", "his", "how", "i", "if", "in", "into",
+        "is", "it", "its", "least", "less", "many", "me", "more", "most", "much", "my", "never",
+        "no", "not", "now", "of", "on", "only", "or", "our", "per", "please", "she", "so", "some",
+        "tell", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this",
+        "those", "to", "was", "we", "were", "what", "whats", "when", "where", "which", "who",
+        "whom", "whose", "why", "will", "with", "without", "would", "you", "your"
     };
-    return bsearch(word, fillers, G_N_ELEMENTS(fillers), WORD_LIST_WIDTH, compare_words) != NULL;
+    // clang-format on
+    return bsearch(word, sorted, G_N_ELEMENTS(sorted), WORD_LIST_WIDTH, compare_words) != NULL;
 }
 
 bool word_is_command(const char *word)
 {
-    /* Sorted. */
-    static const char commands[][WORD_LIST_WIDTH] = {
-        "alphabetical", "alphabetically",
-        "ascending",    "average",
-        "count",        "descending",
-        "fewest",       "get",
-        "greatest",     "highest",
-        "largest",      "list",
-        "lowest",       "maximum",
-        "minimum",      "number",
-        "one",          "order",
-        "ordered",      "return",
-        "show",         "smallest",
-        "sort",         "sorted",
-        "three",        "top",
-        "total",        "two",
+    // clang-format off
+    static const char sorted[][WORD_LIST_WIDTH] = {
+        "ago", "alphabetical", "alphabetically", "ascending", "average", "count", "current", "day",
+        "days", "descending", "excluding", "fewest", "get", "greatest", "highest", "including",
+        "inclusive", "largest", "last", "list", "lowest", "made", "maximum", "minimum", "month",
+        "monthly", "months", "number", "one", "order", "ordered", "past", "percentage", "ratio",
+        "return", "show", "smallest", "sort", "sorted", "three", "today", "top", "total", "two",
+        "use", "used", "week", "weekly", "weeks"
     };
-    return bsearch(word, commands, G_N_ELEMENTS(commands), WORD_LIST_WIDTH, compare_words) != NULL;
+    // clang-format on
+    return bsearch(word, sorted, G_N_ELEMENTS(sorted), WORD_LIST_WIDTH, compare_words) != NULL;
+}
+
+bool word_is_affix(const char *word)
+{
+    size_t length = strlen(word);
+    return length <= 2 ||
+           (length <= 4 && text_listed(word, length, "dim fct fact stg int raw tbl ref"));
+}
+
+char *word_make_singular(char *word)
+{
+    /* The first ending that fits counts. */
+    static const char endings[][2][5] = {
+        {"sses", "ss"}, {"ches", "ch"}, {"shes", "sh"}, {"xes", "x"}, {"ies", "y"},
+        {"ss", "ss"},   {"us", "us"},   {"is", "is"},   {"s", ""},
+    };
+    size_t length = strlen(word);
+    for (size_t i = 0; length > 2 && word[length - 1] == 's' && i < G_N_ELEMENTS(endings); i++) {
+        if (g_str_has_suffix(word, endings[i][0])) {
+            char *ending = word + length - strlen(endings[i][0]);
+            g_strlcpy(ending, endings[i][1], strlen(ending) + 1);
+            break;
+        }
+    }
+    return word;
 }
 
 Stemmer *stemmer_new(GError **error)

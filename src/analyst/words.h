@@ -29,6 +29,13 @@ bool word_is_filler(const char *word);
  */
 bool word_is_command(const char *word);
 
+/* Whether this is a tag that conventions put on a name: the l of l_quantity, the dim of dim_user.
+ */
+bool word_is_affix(const char *word);
+
+/* Drops a regular plural's ending in place, and returns `word`. */
+char *word_make_singular(char *word);
+
 /* Snowball's English stemmer. One thread uses it at a time. */
 typedef struct Stemmer Stemmer;
 

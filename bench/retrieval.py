@@ -1,0 +1,136 @@
+"""How often `sluice schema --for` ranks every table of a gold query among its first 10 and 20.
+
+    python3 bench/retrieval.py DATA
+
+DATA holds spider/ and defog/. Every schema goes into one SQLite file with no rows, and each table
+is named <db>__<table>. No model is involved.
+"""
+import csv
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from measure import SLUICE
+
+DEPTHS = (10, 20)
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Question:
+    database: str
+    text: str
+    sql: str
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def spider_tables(data: Path) -> list[Table]:
+    merged = []
+    for schema in json.loads((data / "spider/tables.json").read_text()):
+        tables = [Table(f"{schema['db_id']}__{name}") for name in schema["table_names_original"]]
+        columns = schema["column_names_original"]
+        for table, name in columns[1:]:
+            tables[table].columns.append(name)
+        for source, target in schema["foreign_keys"]:
+            (table, column), (other, other_column) = columns[source], columns[target]
+            tables[table].keys.append(f"FOREIGN KEY ({quoted(column)}) REFERENCES "
+                                      f"{quoted(tables[other].name)} ({quoted(other_column)})")
+        merged += tables
+    return merged
+
+
+def spider_questions(data: Path) -> list[Question]:
+    return [Question(case["db_id"], case["question"], case["query"])
+            for case in json.loads((data / "spider/dev.json").read_text())]
+
+
+def defog_tables(data: Path) -> list[Table]:
+    return [Table(f"{path.stem}__{name.split('.')[-1]}", [each["column_name"] for each in columns])
+            for path in sorted((data / "defog/databases").glob("*.json"))
+            for name, columns in json.loads(path.read_text())["table_metadata"].items()]
+
+
+def defog_questions(data: Path) -> list[Question]:
+    """Each with the first of its gold queries."""
+    questions = []
+    for path in sorted((data / "defog/questions").glob("*_postgres.csv")):
+        with path.open(newline="") as file:
+            for row in csv.DictReader(file):
+                sql = re.sub("[{}]", "", row["query"].split(";")[0].replace("{}", "1"))
+                questions.append(Question(row["db_name"], row["question"], sql))
+    return questions
+
+
+def create(path: Path, tables: list[Table]) -> Path:
+    statements = [f"CREATE TABLE {quoted(table.name)} "
+                  f"({', '.join([quoted(name) + ' INT' for name in table.columns] + table.keys)});"
+                  for table in tables]
+    with sqlite3.connect(path) as database:
+        database.executescript("BEGIN;" + "\n".join(statements) + "COMMIT")
+    return path
+
+
+def gold_tables(questions: list[Question], dialect: str, folder: Path) -> list[set[str]]:
+    cases = folder / "gold.jsonl"
+    cases.write_text("".join(json.dumps({"sql": question.sql, "dialect": dialect}) + "\n"
+                             for question in questions))
+    checked = subprocess.run([SLUICE, "check", "--jsonl", cases], check=True, capture_output=True)
+    return [{f"{question.database}__{name.split('.')[-1]}".lower()
+             for name in json.loads(line)["tables"]}
+            for question, line in zip(questions, checked.stdout.splitlines())]
+
+
+def schema_for(database: Path, question: str) -> bytes:
+    return subprocess.run([SLUICE, "schema", "--db", database, "--format", "json", "--for", question],
+                          cwd=database.parent, check=True, capture_output=True).stdout
+
+
+def report(title: str, database: Path, questions: list[Question], dialect: str) -> None:
+    gold = gold_tables(questions, dialect, database.parent)
+    with ThreadPoolExecutor(2) as pool:
+        ranked = [[table["name"].lower() for table in json.loads(shown)["tables"]]
+                  for shown in pool.map(lambda each: schema_for(database, each.text), questions)]
+    shares = [sum(wanted <= set(names[:depth]) for wanted, names in zip(gold, ranked)) / len(gold)
+              for depth in (*DEPTHS, None)]
+    print(f"| {title} | {len(gold)} | " + " | ".join(f"{share:.1%}" for share in shares) + " |",
+          flush=True)
+
+
+def main(data: Path, folder: Path) -> None:
+    tables, questions = spider_tables(data), spider_questions(data)
+    tuned_on = sorted({question.database for question in questions})[::2]
+    tuning = [question for question in questions if question.database in tuned_on]
+    held_out = [question for question in questions if question.database not in tuned_on]
+    print("| Questions | Count | First 10 | First 20 | Within the budget |\n|---|--:|--:|--:|--:|")
+    merged = create(folder / "spider.sqlite", tables)
+    report("Spider, the half tuned on", merged, tuning, "sqlite")
+    report("Spider, the other half", merged, held_out, "sqlite")
+    keyless = [Table(table.name, table.columns) for table in tables]
+    report("The other half, with no foreign keys", create(folder / "keyless.sqlite", keyless),
+           held_out, "sqlite")
+    # Four of defog's databases are Spider's own under the same names.
+    added = defog_tables(data)
+    taken = {table.name.split("__")[0] for table in added}
+    rest = [table for table in tables if table.name.split("__")[0] not in taken]
+    report("defog, among Spider's tables", create(folder / "defog.sqlite", rest + added),
+           defog_questions(data), "postgres")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]).resolve(), Path(scratch))
