@@ -85,7 +85,7 @@ static double rows_of(const SqlSource *source, const TableSizes *sizes, const do
     enum { ANY_TABLE = 1000 };
     if (source->kind == SQL_SOURCE_TABLE)
         return sizes ? fmax(sizes->rows(sizes->data, source->index), 1) : ANY_TABLE;
-    return source->kind == SQL_SOURCE_QUERY ? fmax(query_rows[source->index], 1) : 1;
+    return fmax(source->kind == SQL_SOURCE_QUERY ? query_rows[source->index] : source->rows, 1);
 }
 
 typedef struct {
@@ -112,7 +112,7 @@ static BlockCost estimate_block(const SqlJoins *joins, const SqlBlock *block,
     g_autofree double *group_rows = g_new0(double, join.count);
     for (size_t i = 0; i < join.count; i++) {
         double rows = rows_of(&join.sources[i], sizes, query_rows);
-        cost.scanned += join.sources[i].kind == SQL_SOURCE_TABLE ? rows : 0;
+        cost.scanned += join.sources[i].kind == SQL_SOURCE_TABLE ? rows : join.sources[i].rows;
         group_rows[leader_of(&join, i)] = fmax(group_rows[leader_of(&join, i)], rows);
     }
     double largest_factor = 1;

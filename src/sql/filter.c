@@ -92,8 +92,7 @@ static bool read_number(const Tokens *tokens, Range range, double *number)
     Cursor token = range.first;
     if (!is_one_token(range))
         return false;
-    g_autofree char *text = canonical(tokens, range);
-    *number = token->kind == TOKEN_NUMBER ? g_ascii_strtod(text, NULL) : token->keyword == KW_TRUE;
+    *number = token->kind == TOKEN_NUMBER ? token_number(tokens, token) : token->keyword == KW_TRUE;
     return token->kind == TOKEN_NUMBER || token->keyword == KW_TRUE || token->keyword == KW_FALSE;
 }
 

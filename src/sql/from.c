@@ -72,6 +72,21 @@ static bool at_old_table_hint(const Parser *parser)
     return parser->dialect == SQL_TSQL && token_is(parser->tokens, parser->at + 1, "nolock");
 }
 
+/* The rows of range(1000) or generate_series(1, 1000); 0 for any other call. */
+static double series_length(const Parser *parser, const char *function, Cursor open)
+{
+    double bounds[3] = {0, 0, 1};
+    size_t count = open->enclosed / 2;
+    if (count < 1 || count > 3 || !text_among(function, WORDS("range", "generate_series")))
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        if (open[1 + 2 * i].kind != TOKEN_NUMBER)
+            return 0;
+        bounds[count == 1 ? 1 : i] = token_number(parser->tokens, open + 1 + 2 * i);
+    }
+    return bounds[2] > 0 ? (bounds[1] - bounds[0]) / bounds[2] : 0;
+}
+
 SqlSource parser_read_named_source(Parser *parser)
 {
     SqlSource source = {.kind = SQL_SOURCE_GENERATED};
@@ -90,6 +105,7 @@ SqlSource parser_read_named_source(Parser *parser)
     source.span = table.name.span;
     if (parser_at_paren(parser) && !at_old_table_hint(parser)) {
         parser_add_call(parser, table.name, SQL_CALL_TABLE);
+        source.rows = series_length(parser, source.alias, parser->at);
         parser_read_group(parser);
     } else if (!table.is_literal && parser_find_cte(parser, &table.name, &source.index)) {
         source.kind = source.index == SIZE_MAX ? SQL_SOURCE_GENERATED : SQL_SOURCE_QUERY;
@@ -306,22 +322,21 @@ static void read_lateral_view(Parser *parser)
     }
 }
 
-static void read_join_conditions(Parser *parser)
+static bool read_join_condition(Parser *parser)
 {
-    for (;;) {
-        if (parser_take(parser, KW_ON)) {
-            parser_read_condition(parser);
-        } else if (parser_at(parser, KW_USING) && token_is_paren(parser->tokens, parser->at + 1)) {
-            parser->at++;
-            parser_read_group(parser);
-            if (last_source(parser))
-                last_source(parser)->matched = true;
-            if (parser_take(parser, KW_AS))
-                parser_expect_label(parser);
-        } else {
-            return;
-        }
+    if (parser_take(parser, KW_ON)) {
+        parser_read_condition(parser);
+        return true;
     }
+    if (!parser_at(parser, KW_USING) || !token_is_paren(parser->tokens, parser->at + 1))
+        return false;
+    parser->at++;
+    parser_read_group(parser);
+    if (last_source(parser))
+        last_source(parser)->matched = true;
+    if (parser_take(parser, KW_AS))
+        parser_expect_label(parser);
+    return true;
 }
 
 void parser_read_join(Parser *parser)
@@ -336,7 +351,7 @@ void parser_read_join(Parser *parser)
         source->matched =
             range_find_listed(parser->tokens, words, "natural asof positional apply") < words.end;
     }
-    read_join_conditions(parser);
+    read_join_condition(parser);
 }
 
 void parser_read_from(Parser *parser)
@@ -350,7 +365,6 @@ void parser_read_from(Parser *parser)
                  parser_at_clause(parser)))
                 return;
             parser_read_relation(parser);
-            read_join_conditions(parser);
         } else if (parser_at_join(parser)) {
             parser_read_join(parser);
         } else if (at_lateral_view(parser)) {
@@ -359,7 +373,7 @@ void parser_read_from(Parser *parser)
             Cursor before = parser->at;
             read_suffixes(parser);
             parser_expect(parser, parser->at > before, "( belongs after this");
-        } else {
+        } else if (!read_join_condition(parser)) {
             return;
         }
     }

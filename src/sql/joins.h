@@ -6,12 +6,13 @@
 typedef enum {
     SQL_SOURCE_TABLE,     /* `index` is into the statement's tables */
     SQL_SOURCE_QUERY,     /* `index` is the number of a subquery or CTE */
-    SQL_SOURCE_GENERATED, /* a table function or a lateral subquery, of a size unknown here */
+    SQL_SOURCE_GENERATED, /* a table function or a lateral subquery*/
 } SqlSourceKind;
 
 typedef struct {
     SqlSourceKind kind;
     size_t index;
+    double rows;       /* of a generated source, or 0 if its text does not tell */
     const char *alias; /* else its own name, else NULL */
     Span span;         /* from the join's first word */
     bool matched;      /* joined by USING, NATURAL, ASOF or by position */

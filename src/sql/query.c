@@ -151,11 +151,8 @@ static void read_limit(Parser *parser, SqlBlock *block)
 
     if (!parser_take(parser, KW_ALL))
         read_list(parser, parser_read_expression);
-    if (count->kind == TOKEN_NUMBER && parser->at == count + 1) {
-        g_autofree char *digits =
-            g_strndup(parser->tokens->lexer.text + count->offset, count->length);
-        block->limit = g_ascii_strtod(digits, NULL);
-    }
+    if (count->kind == TOKEN_NUMBER && parser->at == count + 1)
+        block->limit = token_number(parser->tokens, count);
     parser_take_any(parser, "percent row rows");
 }
 
@@ -244,6 +241,8 @@ static bool read_clause(Parser *parser, SqlBlock *block)
 static void read_pivot(Parser *parser)
 {
     parser_read_relation(parser);
+    while (parser_at_join(parser))
+        parser_read_join(parser);
     if (parser_take(parser, KW_ON))
         read_list(parser, read_select_item);
     if (parser_take(parser, KW_USING))

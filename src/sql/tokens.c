@@ -1,6 +1,14 @@
 /* Questions about loaded tokens. */
 #include "sql/tokens.h"
 
+double token_number(const Tokens *tokens, Cursor number)
+{
+    g_autoptr(GString) digits =
+        g_string_new_len(tokens->lexer.text + number->offset, number->length);
+    g_string_replace(digits, "_", "", 0);
+    return g_ascii_strtod(digits->str, NULL);
+}
+
 Cursor range_find(Range range, SqlKeyword keyword)
 {
     Cursor token = range.first;

@@ -101,6 +101,8 @@ static inline Span range_span(Range range)
     return (Span){range.first->offset, last->offset + last->length - range.first->offset};
 }
 
+double token_number(const Tokens *tokens, Cursor number);
+
 /* The first such token outside brackets, or `range.end`. */
 Cursor range_find(Range range, SqlKeyword keyword);
 Cursor range_find_listed(const Tokens *tokens, Range range, const char *list);
