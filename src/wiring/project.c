@@ -94,12 +94,12 @@ bool project_write(const Project *project, const char *path, const char *text, G
 {
     if (project->dry_run)
         return true;
-    g_autofree char *linked = realpath(path, NULL);
-    if (!*text && g_strcmp0(linked, path) == 0)
+    if (!*text && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
         return unlink(path) == 0 || fail_errno(error, "cannot remove %s", path);
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail_errno(error, "cannot create %s", folder);
+    g_autofree char *linked = realpath(path, NULL);
     struct stat status;
     int mode = stat(path, &status) == 0 ? (int)(status.st_mode & 0777) : 0666;
     return g_file_set_contents_full(linked ? linked : path, text, -1,

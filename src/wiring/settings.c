@@ -228,12 +228,20 @@ static void write_plugin(const json_t *root, GString *out)
     g_string_append(out, strstr(start, PLUGIN_END));
 }
 
+/* Nothing of the user's is left: no setting but the format's version, no comment, no link. */
+static bool is_disposable(const Settings *settings)
+{
+    size_t versions = json_object_get(settings->root, "version") != NULL;
+    return json_object_size(settings->root) == versions &&
+           strcmp(settings->text->str, settings->bare) == 0 &&
+           !g_file_test(settings->path, G_FILE_TEST_IS_SYMLINK);
+}
+
 bool settings_save(const Settings *settings, const Project *project, GError **error)
 {
     if (!settings_changed(settings))
         return true;
-    size_t markers = json_object_get(settings->root, "version") != NULL;
-    if (json_object_size(settings->root) == markers && !strcmp(settings->text->str, settings->bare))
+    if (is_disposable(settings))
         return project_write(project, settings->path, "", error);
     g_autoptr(GString) out = g_string_new(NULL);
     if (is_plugin(settings->path))

@@ -69,6 +69,11 @@ GEMINI_SETTINGS = json.dumps({
     "security": {"auth": {"selectedType": "gemini-api-key"}}, "telemetry": {"enabled": False},
     "privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}})
 
+OPENCODE_CONFIG = json.dumps({
+    "model": "mock/mock", "permission": "allow",
+    "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
+                          "options": {"baseURL": f"{BASE}/v1", "apiKey": KEY}}}})
+
 AGENTS = {
     "claude": Agent(
         "@anthropic-ai/claude-code-linux-*/claude",
@@ -77,7 +82,7 @@ AGENTS = {
          "DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}),
     "codex": Agent(
         "@openai/codex-linux-*/vendor/*/bin/codex",
-        ["exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust", "go"],
+        ["exec", "-s", "danger-full-access", "go"],
         "exec_command", "cmd", {"MOCK_KEY": KEY}, {".codex/config.toml": CODEX_CONFIG}),
     "gemini": Agent(
         ".bin/gemini", ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "go"],
@@ -87,5 +92,11 @@ AGENTS = {
     "copilot": Agent(
         "@github/copilot-linux-*/copilot", ["--allow-all-tools", "-p", "go"], "bash", "command",
         {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock",
-         "COPILOT_PROVIDER_BASE_URL": f"{BASE}/v1", "COPILOT_PROVIDER_API_KEY": KEY}),
+         "COPILOT_PROVIDER_BASE_URL": f"{BASE}/v1", "COPILOT_PROVIDER_API_KEY": KEY},
+        {".copilot/config.json": '{"trustedFolders": ["{project}"]}'}),
+    "opencode": Agent(
+        "opencode-linux-*64/bin/opencode", ["run", "go"], "bash", "command",
+        {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1",
+         "npm_config_offline": "true"},
+        {".config/opencode/opencode.json": OPENCODE_CONFIG}),
 }

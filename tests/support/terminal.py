@@ -54,6 +54,7 @@ class Terminal:
 def with_passphrases(sluice, args, passphrases, status=0, **options):
     terminal = Terminal(sluice, *args, **options)
     for passphrase in passphrases:
+        terminal.expect("Enter ")
         terminal.answer("passphrase", passphrase)
         terminal.expect("\n")
     return terminal.finish(status)

@@ -1,0 +1,127 @@
+"""Each host's wire format, and failing closed."""
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.calls import DROP, PRODUCTION_WRITE, judge, logged, shell_call
+from support.program import read_cases
+from support.servers import wait_until
+
+HOSTS = ["json", "claude", "codex", "gemini", "copilot", "cursor", "opencode"]
+MAX_INPUT_BYTES = 16 << 20
+
+
+def denial(host, reason):
+    """Exactly what the host takes for a denial: Codex runs the call if there is one key more."""
+    claude = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny",
+                                     "permissionDecisionReason": reason}}
+    return {"claude": {**claude, "systemMessage": reason}, "codex": claude,
+            "gemini": {"decision": "deny", "reason": reason, "systemMessage": reason},
+            "copilot": {"permissionDecision": "deny", "permissionDecisionReason": reason},
+            "cursor": {"permission": "deny", "user_message": reason, "agent_message": reason}}[host]
+
+
+@pytest.mark.parametrize("case", read_cases(Path(__file__).with_name("hosts.jsonl")),
+                         ids=lambda case: f"{case['host']}: {case['what']}")
+def test_wire_format(sluice, case):
+    host, rule = case["host"], case["rule"]
+    done = sluice.run("hook", "--host", host, stdin=json.dumps(case["message"]),
+                      env=case.get("env"), status=2 if rule and host == "opencode" else 0)
+    assert [entry["rule"] for entry in logged(sluice)] == ([rule] if rule else [])
+    if host == "opencode":
+        assert f"({rule})" in done.stderr if rule else done.stderr == ""
+    elif rule:
+        reply = json.loads(done.stdout)
+        reason = list(reply.get("hookSpecificOutput", reply).values())[-1]
+        assert f"({rule})" in reason and reply == denial(host, reason)
+    else:
+        assert done.stdout == ('{"permission":"allow"}\n' if host == "cursor" else "")
+
+
+def test_a_drop_on_production_is_shown_to_the_human(sluice):
+    done = sluice.run("hook", "--host", "claude", "--allow-destructive",
+                      stdin=shell_call("psql -c 'DROP TABLE prod.orders'"))
+    assert "DROP TABLE prod.orders" in json.loads(done.stdout)["systemMessage"]
+
+
+@pytest.mark.parametrize("host, variable", [("claude", "CLAUDE_PROJECT_DIR"), ("codex", "UNUSED")])
+def test_the_projects_policy_holds_after_a_cd(sluice, host, variable):
+    sluice.write("sluice.yaml", "targets: {production: [shop]}")
+    call = shell_call("psql -d shop -c 'INSERT INTO t VALUES (1)'", cwd=str(sluice.home))
+    done = sluice.run("hook", "--host", host, stdin=call, env={variable: str(sluice.cwd)})
+    assert "production_write" in done.stdout
+
+
+@pytest.mark.parametrize("text", [
+    "", "not json", "[]", "{}", shell_call("ls")[:-2], shell_call("ls") * 2, "[" * 100_000,
+    '{"tool_name":"Bash"}', '{"tool_name":7,"tool_input":{}}', shell_call(["ls"]), shell_call(None),
+    '{"tool_name":"Bash","tool_input":[]}', '{"tool_name":"Bash","tool_input":"{"}',
+    '{"tool_name":"Bash","tool_input":{"command":"psql","command":"ls"}}', shell_call("ls\0; psql"),
+    shell_call("ls", cwd=7), shell_call("ls").replace("ls", "\udcff")], ids=lambda text: text[:50])
+def test_malformed_input_is_blocked(sluice, text):
+    for host in "json", "claude":
+        assert "malformed_call" in sluice.run("hook", "--host", host, stdin=text, status=2).stderr
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_broken_policy_blocks_only_database_calls(sluice, host):
+    sluice.write("sluice.yaml", "targets: [")
+    done = sluice.run("hook", "--host", host, stdin=shell_call(PRODUCTION_WRITE), status=2)
+    assert "sluice.yaml" in done.stderr
+    sluice.run("hook", "--host", host, stdin=shell_call("ls"))
+
+
+@pytest.mark.parametrize("extra, status", [(0, 0), (1, 2)])
+def test_the_limit_on_input(sluice, extra, status):
+    frame = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "%s"}})
+    text = frame % ("x" * (MAX_INPUT_BYTES - len(frame) + 2 + extra))
+    assert ("MiB" in sluice.run("hook", stdin=text, status=status).stderr) == bool(extra)
+
+
+@pytest.mark.parametrize("flags", [["--host", "vim"], ["--wait", "soon"], ["--typo"]])
+def test_bad_flags_block(sluice, flags):
+    assert sluice.run("hook", *flags, stdin=shell_call("ls"), status=2).stderr
+
+
+def stalled_hook(sluice, **options):
+    """A hook whose host never finishes writing, once its last handler is in place."""
+    hook = sluice.start("hook", "--host", "claude", stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                        text=True, **options)
+    hook.stdin.write(" " * 100_000)  # more than a pipe holds, so the hook has begun to read
+    hook.stdin.flush()
+    return hook
+
+
+@pytest.mark.parametrize("name", ["SEGV", "BUS", "ABRT", "ILL", "FPE", "TRAP", "TERM", "HUP"])
+def test_a_fatal_signal_blocks(sluice, name):
+    with stalled_hook(sluice) as hook:
+        hook.send_signal(signal.Signals["SIG" + name])
+        assert hook.wait() == 2 and "signal" in hook.stderr.read()
+
+
+def test_the_deadline_blocks_even_if_the_host_masked_the_alarm(sluice):
+    def mask_alarm():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+
+    with stalled_hook(sluice, preexec_fn=mask_alarm) as hook:
+        assert wait_until(lambda: hook.poll() is not None, 60)
+        assert hook.returncode == 2 and "deadline" in hook.stderr.read()
+
+
+def test_a_denial_that_cannot_be_delivered_still_blocks(sluice):
+    reader, writer = os.pipe()
+    os.close(reader)
+    hook = sluice.start("hook", "--host", "claude", stdin=subprocess.PIPE, stdout=writer,
+                        stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    _, complaint = hook.communicate(shell_call(DROP))
+    assert hook.returncode == 2 and "Broken pipe" in complaint
+
+
+def test_a_pass_writes_nothing(sluice):
+    assert judge(sluice, "ls") == {"decision": "pass", "rule": None, "reason": None, "request": None}
+    assert list(sluice.home.iterdir()) == []
