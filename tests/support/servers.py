@@ -130,13 +130,14 @@ class MariaDB(Server):
         certificate, key = self.give_keys()
         options = ["--no-defaults", f"--datadir={self.folder}/data", f"--tmpdir={self.folder}",
                    "--innodb-log-file-size=8M", "--innodb-flush-method=nosync",
-                   "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync", "--skip-name-resolve"]
+                   "--innodb-file-per-table=0", "--innodb-flush-log-at-trx-commit=0",
+                   "--debug-no-sync", "--skip-name-resolve"]
         self.set_up("mariadb-install-db", *options, "--skip-test-db",
                     "--auth-root-authentication-method=normal")
         return [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *options,
                 f"--socket={self.socket}", "--bind-address=127.0.0.1", f"--port={self.port}",
                 "--character-set-server=utf8mb4", "--default-time-zone=+00:00",
-                f"--ssl-cert={certificate}", f"--ssl-key={key}"]
+                f"--ssl-cert={certificate}", f"--ssl-key={key}", f"--plugin-dir={self.folder}"]
 
     def answers(self):
         return self.socket.exists() and super().answers()

@@ -190,17 +190,14 @@ bool trino_read_schema(void *connection, DriverJob *job, const ResolvedTable *on
     return job_may_continue(job, error);
 }
 
-/* Trino lists no privileges in general, but validating a statement checks access and runs nothing.
- * A failure ends a transaction, so each statement has its own. */
+/* Trino lists no privileges in general, but validating a statement checks access. */
 static bool try_power(Trino *trino, const char *statement, const char *table, const char *power,
                       Role *role, GError **error)
 {
     g_autofree char *write = g_strdup_printf(statement, table, table);
-    g_autofree char *sql = g_strconcat("EXPLAIN (TYPE VALIDATE) ", write, NULL);
     g_autoptr(GError) failure = NULL;
-    if (trino_run(trino, sql, NULL, &failure))
+    if (trino_validate(trino, write, &failure))
         role_add_evidence(role, power);
-    trino_finish(trino);
     if (!failure || failure->code == ERROR_QUERY)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));

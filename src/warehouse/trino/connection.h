@@ -30,4 +30,8 @@ bool trino_run(Trino *trino, const char *sql, ResultSet *rows, GError **error);
 /* All the rows of one of sluice's own queries. */
 ResultSet *trino_select(Trino *trino, const char *sql, GError **error);
 
+/* Whether the user would be let to run one of sluice's own statements. It is not run. This ends the
+ * transaction, in which no write would validate. */
+bool trino_validate(Trino *trino, const char *statement, GError **error);
+
 void trino_finish(void *connection);

@@ -160,6 +160,13 @@ ResultSet *trino_select(Trino *trino, const char *sql, GError **error)
     return trino_run(trino, sql, rows, error) ? g_steal_pointer(&rows) : NULL;
 }
 
+bool trino_validate(Trino *trino, const char *statement, GError **error)
+{
+    g_autofree char *sql = g_strconcat("EXPLAIN (TYPE VALIDATE) ", statement, NULL);
+    trino_finish(trino);
+    return execute(trino, trino->job, sql, NULL, error);
+}
+
 void trino_finish(void *connection)
 {
     Trino *trino = connection;

@@ -1,0 +1,96 @@
+"""The row, byte, cost and time caps, and that the engine's work really stops."""
+import signal
+import subprocess
+
+from support.engines import EVERY_ENGINE, SERVERS, on
+from support.program import PROGRAM
+from support.servers import wait_until
+
+HUNDRED_MILLION = "SELECT a.id, b.id AS hundred_million FROM big a, big b"
+ENDLESS = "SELECT sum((a.id + b.id + c.id) % 7) AS endless FROM big a, big b, big c"
+FLAT_MEMORY_KIB = {"duckdb": 300_000, "files": 300_000, "trino": 300_000}
+
+
+def gone(engine, marker):
+    return not engine.server or wait_until(lambda: not engine.is_running(marker), 1)
+
+
+@on(*EVERY_ENGINE)
+def test_the_row_cap_keeps_order_and_names(engine, sluice):
+    sql = "SELECT id, id FROM big ORDER BY 1 DESC"
+    for ending in ("", " LIMIT 5000"):
+        result = sluice.json("query", "--db", engine.db, "--max-rows", 3, sql + ending)
+        assert [column["name"] for column in result["columns"]] == ["id", "id"]
+        assert (result["rows"], result["truncated"]) == ([[n, n] for n in (9999, 9998, 9997)], True)
+
+
+@on(*EVERY_ENGINE)
+def test_a_result_is_cut_only_above_the_cap(engine, probe):
+    with probe(engine.db) as session:
+        for cap, cut in ((3, True), (4, False), (5, False)):
+            reply = session.ask(query="SELECT id FROM orders", max_rows=cap)
+            assert (len(reply["rows"]), reply["truncated"]) == (min(cap, 4), cut)
+        assert session.rows("SELECT id FROM orders WHERE id < 0") == []
+
+
+@on(*EVERY_ENGINE)
+def test_the_byte_cap(engine, sluice):
+    result = sluice.json("query", "--db", engine.db, "--max-bytes", 500, "SELECT id FROM big")
+    assert result["truncated"] and 50 < len(result["rows"]) <= 250
+
+
+@on(*EVERY_ENGINE)
+def test_memory_is_flat_and_the_rest_is_cancelled(engine, sluice):
+    for cap in (1000, 20000):
+        done = subprocess.run(["time", "-f%M", PROGRAM, "query", "--db", engine.db, "--format=csv",
+                               f"--max-rows={cap}", HUNDRED_MILLION],
+                              env=sluice.env, cwd=sluice.cwd, capture_output=True, text=True)
+        assert (done.returncode, done.stdout.count("\n")) == (0, cap + 1), done.stderr
+        assert int(done.stderr.split()[-1]) < FLAT_MEMORY_KIB.get(engine.name, 40_000)
+        assert gone(engine, "hundred_million")
+
+
+@on(*EVERY_ENGINE)
+def test_the_cost_cap_tells_a_cross_join_from_an_equi_join(engine, probe):
+    with probe(engine.db) as session:
+        refusal = session.ask(query=ENDLESS)
+        assert refusal["rule"] == "cost_cap" and "no equality" in refusal["error"]
+        assert session.rows("SELECT count(*) FROM big, orders WHERE big.id = orders.id") == [["4"]]
+        assert 5_000 < session.ask(query="SELECT sum(id) FROM big")["cost"] < 50_000
+
+
+@on(*EVERY_ENGINE)
+def test_a_timeout_stops_the_engine(engine, sluice):
+    done = sluice.run("query", "--db", engine.db, "--max-cost=1e15", "--timeout",
+                      2 if engine.name == "trino" else 0.3, ENDLESS, status=2)
+    assert "timeout" in done.stderr
+    assert gone(engine, "endless")
+
+
+@on(*SERVERS)
+def test_ctrl_c_stops_the_server(engine, sluice):
+    process = sluice.start("query", "--db", engine.db, "--max-cost=1e15", ENDLESS,
+                           stderr=subprocess.PIPE, text=True)
+    assert wait_until(lambda: engine.is_running(ENDLESS), 20)
+    process.send_signal(signal.SIGINT)
+    assert "cancelled" in process.communicate(timeout=10)[1]
+    assert gone(engine, "endless")
+
+
+@on("postgres", "mysql")
+def test_the_server_has_its_own_limit_for_when_sluice_is_killed(engine, sluice):
+    process = sluice.start("query", "--db", engine.db, "--max-cost=1e15", "--timeout=0.6", ENDLESS)
+    assert wait_until(lambda: engine.is_running(ENDLESS), 20)
+    process.kill()
+    process.wait()
+    assert wait_until(lambda: not engine.is_running("endless"), 5)
+
+
+@on(*EVERY_ENGINE)
+def test_a_session_goes_on_after_a_cap_or_a_timeout(engine, probe):
+    with probe(engine.db) as session:
+        assert session.ask(query=HUNDRED_MILLION)["truncated"]
+        assert session.rows("SELECT count(*) FROM orders") == [["4"]]
+        slow = "SELECT sum((a.id + b.id + c.id) % 7) FROM big a, big b, orders c"
+        assert "timeout" in session.ask(query=slow, timeout=0.05)["error"]
+        assert session.rows("SELECT count(*) FROM orders") == [["4"]]
