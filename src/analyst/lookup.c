@@ -131,7 +131,7 @@ const ResultSet *lookup_sample(const Lookup *lookup, ColumnRef column)
         return sample;
     g_autoptr(GString) sql = g_string_new(NULL);
     g_string_printf(sql, "SELECT CASE WHEN %s(v) <= %d THEN v END, count(*)",
-                    engines[analyst->dialect].length, MATCH_MAX_VALUE_CHARS);
+                    engines[analyst->dialect].length, FIT_MAX_VALUE_CHARS);
     append_source(sql, column, analyst->dialect, SAMPLE_ROWS);
     g_string_append_printf(sql, " GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", SAMPLE_VALUES + 1);
     sample = lookup_query(lookup, sql->str, SAMPLE_VALUES);
@@ -165,7 +165,7 @@ static ResultSet *search(const Lookup *lookup, ColumnRef column, char **needles)
     g_string_append_printf(sql,
                            ") AS folded WHERE %s(v) <= %d AND (%s) GROUP BY v"
                            " ORDER BY min(%s(v)%s), v LIMIT %d",
-                           engine->length, MATCH_MAX_VALUE_CHARS, filter->str, engine->length,
+                           engine->length, FIT_MAX_VALUE_CHARS, filter->str, engine->length,
                            score->str, SEARCH_VALUES);
     return lookup_query(lookup, sql->str, SEARCH_VALUES);
 }

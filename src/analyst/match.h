@@ -2,11 +2,9 @@
  * by default, and it lets at most VALUES_PER_PHRASE through for any word, over its whole life. */
 #pragma once
 
+#include "analyst/fit.h"
 #include "analyst/rank.h"
 #include "analyst/values.h"
-
-/* A longer value is prose, which nobody filters on and which may hold anything. */
-enum { MATCH_MAX_VALUE_CHARS = 120 };
 
 typedef struct Matcher Matcher;
 
@@ -15,7 +13,7 @@ Matcher *matcher_new(const char *question, const Ranker *ranker);
 void matcher_free(Matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)
 
-/* From now on any word may be a misspelling or initials. It suits a search of one column. */
+/* From now on values are judged with FIT_LOOSELY. */
 void matcher_loosen(Matcher *matcher);
 
 /* Letters and digits, of which a matching value holds some. The caller frees them. */
