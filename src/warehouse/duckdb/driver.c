@@ -42,11 +42,14 @@ static SqlStatement *second_reading(void *connection, DriverJob *job, GError **e
     return reading;
 }
 
-/* The text up to the end of the statement, so that an engine's line numbers still fit. */
+/* The statement alone, but at its place in the text, so that the engine's line numbers fit. */
 static GString *statement_text(const DriverJob *job)
 {
     Span span = job->statement->span;
-    return g_string_new_len(job->text, (gssize)(span.offset + span.length));
+    GString *sql = g_string_new_len(job->text, (gssize)(span.offset + span.length));
+    for (size_t i = 0; i < span.offset; i++)
+        sql->str[i] = sql->str[i] == '\n' ? '\n' : ' ';
+    return sql;
 }
 
 static bool estimate(void *connection, DriverJob *job, double *rows, GError **error)

@@ -3,6 +3,8 @@
 #include "warehouse/duckdb/columns.h"
 #include "warehouse/duckdb/stream.h"
 
+#include <string.h>
+
 /* Each query has a %s for a filter. None uses an operator or an unqualified function, which a
  * stored macro could stand in for. */
 static const char tables_sql[] =
@@ -93,6 +95,20 @@ static SchemaTable *table_of(const Listing *listing, const ResultSet *rows, size
     return g_hash_table_lookup(listing->by_oid, result_text(rows, row, TABLE_OID));
 }
 
+/* An enum's type lists its values, which are data. */
+static char *without_enum_values(const char *type)
+{
+    GString *shown = g_string_new(NULL);
+    for (const char *at; (at = strstr(type, "ENUM('"));) {
+        at += strlen("ENUM");
+        g_string_append_len(shown, type, at - type);
+        for (bool quoted = false; *at && (quoted || *at != ')'); at++)
+            quoted ^= *at == '\'';
+        type = at + (*at == ')');
+    }
+    return g_string_free(g_string_append(shown, type), false);
+}
+
 static void add_column(Listing *listing, const ResultSet *rows, size_t row)
 {
     SchemaTable *table = table_of(listing, rows, row);
@@ -100,14 +116,11 @@ static void add_column(Listing *listing, const ResultSet *rows, size_t row)
     const char *type = result_text(rows, row, COLUMN_TYPE);
     if (!table || !name || !type)
         return;
-    /* An enum's type lists its values, which are data. */
-    ColumnKind kind = duck_kind_of_type_name(type);
+    g_autofree char *shown = without_enum_values(type);
     schema_add_column(listing->schema, table,
                       (SchemaColumn){.name = name,
-                                     .type = g_str_has_prefix(type, "ENUM(") && kind == COLUMN_TEXT
-                                                 ? "ENUM"
-                                                 : type,
-                                     .kind = kind,
+                                     .type = shown,
+                                     .kind = duck_kind_of_type_name(type),
                                      .comment = result_text(rows, row, COLUMN_COMMENT)});
 }
 

@@ -189,6 +189,8 @@ void duck_session_finish(DuckSession *session)
 {
     alarm_set(session->watchdog, ALARM_OFF);
     session->job = NULL;
+    session->form = DUCK_PLAIN_QUERY;
+    session->cost = 0;
     roll_back(session);
     g_string_chunk_clear(session->strings);
     if (session->origin == DUCK_ADOPTED)

@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-bool piece_take(Piece *piece, const char *prefix)
-{
-    const char *at = piece->start;
-    for (; *prefix; prefix++, at++)
-        if (at == piece->end || (*at != *prefix && g_ascii_tolower(*at) != *prefix))
-            return false;
-    piece->start = at;
-    return true;
-}
-
 static bool is_space(char byte)
 {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
@@ -54,8 +44,10 @@ bool cell_is_missing(Piece cell)
 
 bool cell_is_filler(Piece cell)
 {
+    cell = piece_trimmed(cell);
     for (const char *at = cell.start; at < cell.end; at++)
-        if (!is_space(*at) && *at != '-' && *at != '=' && *at != '_')
+        if (*at != '-' && *at != '=' && *at != '_')
             return false;
-    return true;
+    /* A dash or two is a missing value. */
+    return piece_length(cell) == 0 || piece_length(cell) >= strlen("---");
 }

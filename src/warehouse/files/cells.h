@@ -29,8 +29,17 @@ static inline size_t piece_length(Piece piece)
     return (size_t)(piece.end - piece.start);
 }
 
-/* Steps over `prefix` if the piece begins with it, in any letter case. */
-bool piece_take(Piece *piece, const char *prefix);
+/* Steps over `prefix` if the piece begins with it, in any letter case. `prefix` is in lower case.
+ */
+static inline bool piece_take(Piece *piece, const char *prefix)
+{
+    const char *at = piece->start;
+    for (; *prefix; prefix++, at++)
+        if (at == piece->end || (*prefix >= 'a' && *prefix <= 'z' ? *at | 0x20 : *at) != *prefix)
+            return false;
+    piece->start = at;
+    return true;
+}
 
 /* Without the spaces at its ends, no-break spaces too. */
 Piece piece_trimmed(Piece piece);

@@ -21,43 +21,48 @@ static bool append_columns(GString *sql, const Survey *survey, GStrv names,
     return true;
 }
 
-static void append_all_cells(GString *sql, size_t width, const char *between)
-{
-    g_string_append(sql, "concat(");
-    for (size_t i = 0; i < width; i++)
-        g_string_append_printf(sql, "%sfile.c%zu", i ? between : "", i);
-    g_string_append_c(sql, ')');
-}
-
 static void append_is_not(GString *sql, const CsvRow *row, size_t width)
 {
     g_autoptr(GString) cells = g_string_new(NULL);
     for (size_t i = 0; i < width; i++)
         g_string_append_len(g_string_append(cells, i ? "|" : ""), row->cells[i].start,
                             (gssize)piece_length(row->cells[i]));
-    append_all_cells(g_string_append(sql, " AND "), width, ", '|', ");
-    sql_append_string(g_string_append(sql, " <> "), cells->str, SQL_DUCKDB);
+    g_string_append(sql, " AND concat(file.c0");
+    for (size_t i = 1; i < width; i++)
+        g_string_append_printf(sql, ", '|', file.c%zu", i);
+    sql_append_string(g_string_append(sql, ") <> "), cells->str, SQL_DUCKDB);
 }
 
 static void append_filter(GString *sql, const Survey *survey, size_t width)
 {
     g_string_append(sql, " WHERE true");
-    if (survey->has_filler_rows) {
-        append_all_cells(g_string_append(sql, " AND " CLEANER "("), width, ", ");
-        g_string_append_printf(sql, ", %d) IS NOT NULL", CLEAN_FILLER);
+    /* With one column, the reader now takes an empty line for a NULL. */
+    if (survey->has_filler_rows || width == 1) {
+        g_string_append(sql, " AND coalesce(");
+        for (size_t i = 0; i < width; i++)
+            g_string_append_printf(sql, CLEANER "(file.c%zu, %d), ", i, CLEAN_FILLER);
+        g_string_append(sql, "NULL) IS NOT NULL");
     }
     if (survey->repeats_header)
         append_is_not(sql, survey->header, width);
-    if (survey->dropped)
-        append_is_not(sql, survey->dropped, width);
+    for (guint i = 0; i < survey->trailer->len; i++)
+        append_is_not(sql, survey->trailer->pdata[i], width);
 }
 
-bool csv_append_select(GString *sql, DuckSession *session, CsvSource source, FileOptions options,
-                       GError **error)
+bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, CsvSource source,
+                       FileOptions options, GError **error)
 {
     g_auto(GStrv) names = csv_find_layout(session, &source, error);
+    if (!names)
+        return false;
+    /* The reader's own skipping counts empty lines and quoted line breaks in its own way. */
+    FileText table = {.start = csv_line_start(source.text, source.skipped_lines),
+                      .end = source.text->end};
+    source.text = &table;
+    if (source.skipped_lines)
+        source.path = scratch_save(scratch, &table, error);
     g_auto(Survey) survey = {0};
-    if (!names || !csv_survey(session, &source, names, options.total_row, &survey, error))
+    if (!source.path || !csv_survey(session, &source, names, options.total_row, &survey, error))
         return false;
     profiles_settle(survey.profiles, source.width, source.separator, &options);
     if (!append_columns(g_string_append(sql, "SELECT "), &survey, names, &options, error))

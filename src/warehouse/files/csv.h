@@ -2,8 +2,9 @@
 #pragma once
 
 #include "warehouse/files/rows.h"
+#include "warehouse/files/scratch.h"
 
 /* Appends a SELECT of the file's table. `source` has its path, its text and its likely separator.
  */
-bool csv_append_select(GString *sql, DuckSession *session, CsvSource source, FileOptions options,
-                       GError **error);
+bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, CsvSource source,
+                       FileOptions options, GError **error);

@@ -156,12 +156,15 @@ static RowRole role_of(const Head *head, size_t index)
 }
 
 /* A title, or a line such as "Exported:,2024-01-31", fills the left end of its row only. */
-static bool is_title(const CsvRow *row, size_t table_width)
+static bool is_title(const Head *head, size_t index, size_t table_width)
 {
+    const CsvRow *row = row_at(head, index);
     size_t filled = count_filled(row);
     if (row->length < table_width)
-        return filled <= MAX(2, table_width / 2) || filled_length(row) + 1 < table_width;
-    return (filled_length(row) < table_width && filled <= 2) || filled * 3 <= table_width;
+        return filled == 1 || role_of(head, index) != ROW_NAMES;
+    bool is_detail = filled == 2 && look_of(row->cells[1]) > LOOKS_LIKE_TEXT;
+    return (filled_length(row) < table_width && (is_detail || filled * 2 <= table_width)) ||
+           filled * 3 <= table_width;
 }
 
 /* The first row that is no title; but where it is unsure what that is, and the next ones lead over
@@ -173,15 +176,15 @@ static size_t find_first_row(const Head *head)
         if (row_at(head, i)->length == head->usual_length)
             table_width = MAX(table_width, filled_length(row_at(head, i)));
     size_t first = 0;
-    while (first < head->rows->len && is_title(row_at(head, first), table_width))
+    while (first < head->rows->len && is_title(head, first, table_width))
         first++;
     if (first == head->rows->len)
         return 0;
     for (size_t next = first + 1; next < head->rows->len && next <= first + 10; next++) {
         if (row_at(head, next)->line == row_at(head, next - 1)->line + 1)
             continue;
-        bool is_header = !is_title(row_at(head, next), table_width) &&
-                         role_of(head, next) == ROW_NAMES && role_of(head, first) == ROW_UNSURE;
+        bool is_header = !is_title(head, next, table_width) && role_of(head, next) == ROW_NAMES &&
+                         role_of(head, first) == ROW_UNSURE;
         return is_header ? next : first;
     }
     return first;

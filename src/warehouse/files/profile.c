@@ -129,13 +129,20 @@ static unsigned only_reading(const Reading *first, const Reading *second)
     return first->ruled_out ? 2 : 1;
 }
 
-void profiles_settle(const Profile *profiles, size_t count, char separator, FileOptions *options)
+void profiles_settle(Profile *profiles, size_t count, char separator, FileOptions *options)
 {
     unsigned marks = 0;
     unsigned orders = 0;
     for (const Profile *profile = profiles; profile < profiles + count; profile++) {
         marks |= only_reading(&profile->point.reading, &profile->comma.reading);
         orders |= only_reading(&profile->day_first.reading, &profile->month_first.reading);
+    }
+    /* Beside decimal points, and between commas, 1,2 is a list. */
+    if (marks == (DECIMAL_POINT | DECIMAL_COMMA) && separator == ',' &&
+        options->decimal_mark != DECIMAL_COMMA) {
+        marks = DECIMAL_POINT;
+        for (size_t i = 0; i < count; i++)
+            profiles[i].comma.reading.ruled_out = true;
     }
     /* It is where the comma is the decimal mark that files are saved with semicolons. */
     if (marks == 0 && separator != ';')

@@ -55,7 +55,7 @@ void profile_add(Profile *profile, Piece cell, size_t line);
 bool profile_is_typed(const Profile *profile);
 
 /* Fills in the conventions that are still to be detected, where the columns agree on them. */
-void profiles_settle(const Profile *profiles, size_t count, char separator, FileOptions *options);
+void profiles_settle(Profile *profiles, size_t count, char separator, FileOptions *options);
 
 /* Appends the expression that converts the text column `column`. It fails where the column can be
  * read in two ways and `options` does not say which. */

@@ -1,5 +1,7 @@
 #include "warehouse/files/rows.h"
 
+#include "base/error.h"
+
 /* A line that no export reaches, and that still leaves the reader's buffers small. */
 #define MAX_LINE_BYTES "8000000"
 
@@ -7,13 +9,12 @@ static void append_call(GString *sql, const CsvSource *source, const char *extra
 {
     g_string_append(sql, "read_csv(");
     sql_append_string(sql, source->path, SQL_DUCKDB);
-    g_string_append_printf(
-        sql,
-        ", auto_detect = false, hive_partitioning = false, "
-        "max_line_size = " MAX_LINE_BYTES ", buffer_size = " MAX_LINE_BYTES
-        ", delim = '%c', quote = '\"', escape = '%c', skip = %zu, header = %s, %s",
-        source->separator, source->style == CSV_BACKSLASHED ? '\\' : '"', source->skipped_lines,
-        source->skips_header ? "true" : "false", extra);
+    g_string_append_printf(sql,
+                           ", auto_detect = false, hive_partitioning = false, "
+                           "max_line_size = " MAX_LINE_BYTES ", buffer_size = " MAX_LINE_BYTES
+                           ", delim = '%c', quote = '\"', escape = '%c', header = %s, %s",
+                           source->separator, source->style == CSV_BACKSLASHED ? '\\' : '"',
+                           source->skips_header ? "true" : "false", extra);
     if (source->style != CSV_REGULAR)
         g_string_append(sql, "null_padding = true, parallel = false, ");
     if (source->style == CSV_PROBING)
@@ -44,6 +45,13 @@ static void pass_lines(Cursor *cursor, size_t count)
     }
 }
 
+const char *csv_line_start(const FileText *text, size_t lines_before)
+{
+    Cursor cursor = {text->start, text->end, 1};
+    pass_lines(&cursor, lines_before);
+    return cursor.at;
+}
+
 static size_t count_feeds(Piece cell)
 {
     size_t count = 0;
@@ -52,10 +60,10 @@ static size_t count_feeds(Piece cell)
     return count;
 }
 
-/* The reader passes over an empty line, unless a row has one column. */
-static void place_row(Cursor *cursor, CsvRow *row, size_t width)
+/* The reader passes over empty lines. */
+static void place_row(Cursor *cursor, CsvRow *row)
 {
-    while (width > 1 && cursor->at < cursor->end && (*cursor->at == '\n' || *cursor->at == '\r'))
+    while (cursor->at < cursor->end && (*cursor->at == '\n' || *cursor->at == '\r'))
         pass_lines(cursor, 1);
     row->line = cursor->line;
     const char *start = cursor->at;
@@ -91,8 +99,7 @@ bool csv_visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor vi
         !duck_stream_start(&stream, error))
         return false;
 
-    Cursor cursor = {source->text->start, source->text->end, 1};
-    pass_lines(&cursor, source->skipped_lines);
+    Cursor cursor = {source->text->start, source->text->end, source->skipped_lines + 1};
     g_autofree TextVector *vectors = g_new(TextVector, source->width);
     g_autofree Piece *cells = g_new(Piece, source->width);
     CsvRow row = {.cells = cells};
@@ -106,10 +113,15 @@ bool csv_visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor vi
         }
         for (uint64_t index = 0; going && index < rows; index++) {
             fill_row(&row, vectors, source->width, index);
-            place_row(&cursor, &row, source->width);
+            place_row(&cursor, &row);
             going = visit(&row, data, &failure);
         }
     }
+    /* A forgiving reader drops what follows an open quote, and says nothing. */
+    if (going && !failure && source->style != CSV_PROBING &&
+        piece_length(piece_trimmed((Piece){cursor.at, cursor.end})))
+        return fail(error, ERROR_QUERY, "a quote on line %zu or the next is never closed",
+                    row.line);
     if (failure)
         g_propagate_error(error, failure);
     return !failure;

@@ -18,13 +18,15 @@ typedef struct {
     const FileText *text;
     char separator;
     CsvStyle style;
-    size_t skipped_lines;
-    bool skips_header; /* the row after those lines too */
+    size_t skipped_lines; /* of a title, which was cut from the file and the text */
+    bool skips_header;
     size_t width;
 } CsvSource;
 
 /* Appends a call of read_csv with the text columns c0, c1 and so on. */
 void csv_append_reader(GString *sql, const CsvSource *source);
+
+const char *csv_line_start(const FileText *text, size_t lines_before);
 
 typedef struct {
     Piece *cells;  /* as many as the source is wide; those that the row lacks are empty */

@@ -6,18 +6,18 @@
 enum {
     /* In a narrower table, a row with only its first cell is too common to be a footnote. */
     NARROWEST_TABLE_WITH_NOTES = 3,
+    LONGEST_TRAILER = 12,
     QUOTED_BYTES = 40, /* of a cell, in a message */
 };
 
-/* The first and the last row are kept out of the profiles until it is known that they are data. */
+/* The first row, and the latest that look like totals or notes, are kept out of the profiles until
+ * it is known that they are data. */
 typedef struct {
     Survey *survey;
     size_t width;
     size_t named_width; /* up to the last column that has a name; 0 without a header */
     CsvRow *first;
-    CsvRow *last; /* the latest row, if it looks like a total or a note */
-    bool follows_gap;
-    size_t previous_line;
+    size_t last_data_line;
 } Pass;
 
 static size_t first_filled(const CsvRow *row, size_t from)
@@ -62,6 +62,7 @@ static bool is_like_a_note(const Pass *pass, const CsvRow *row)
 
 static bool add_row(Pass *pass, const CsvRow *row, GError **error)
 {
+    pass->last_data_line = MAX(pass->last_data_line, row->line);
     if (row->length < pass->named_width)
         return fail(error, ERROR_INPUT,
                     "line %zu has %zu of the header's %zu fields; complete it or remove it",
@@ -80,6 +81,16 @@ static bool same_cells(const CsvRow *a, const CsvRow *b)
     return a->length == b->length;
 }
 
+/* Takes the oldest rows of the trailer for data, until only so many are left. */
+static bool shorten_trailer(Pass *pass, size_t length, GError **error)
+{
+    GPtrArray *trailer = pass->survey->trailer;
+    for (; trailer->len > length; g_ptr_array_remove_index(trailer, 0))
+        if (!add_row(pass, trailer->pdata[0], error))
+            return false;
+    return true;
+}
+
 static bool visit_row(const CsvRow *row, void *data, GError **error)
 {
     Pass *pass = data;
@@ -93,18 +104,14 @@ static bool visit_row(const CsvRow *row, void *data, GError **error)
     if (survey->header && pass->width > 1 && same_cells(row, survey->header))
         return survey->repeats_header = true;
 
-    g_autofree CsvRow *previous = g_steal_pointer(&pass->last);
-    if (previous && !add_row(pass, previous, error))
-        return false;
-    pass->follows_gap = row->line > pass->previous_line + 1;
-    pass->previous_line = row->line;
-    if (!pass->first)
+    if (!pass->first) {
         pass->first = csv_row_copy(row, pass->width);
-    else if (total_label(row) || is_like_a_note(pass, row))
-        pass->last = csv_row_copy(row, pass->width);
-    else
-        return add_row(pass, row, error);
-    return true;
+        return true;
+    }
+    if (!total_label(row) && !is_like_a_note(pass, row))
+        return shorten_trailer(pass, 0, error) && add_row(pass, row, error);
+    g_ptr_array_add(survey->trailer, csv_row_copy(row, pass->width));
+    return shorten_trailer(pass, LONGEST_TRAILER, error);
 }
 
 /* Whether this one cell would turn a column of numbers or dates into text. */
@@ -140,23 +147,30 @@ static bool settle_first_row(Pass *pass, GError **error)
     return add_row(pass, row, error);
 }
 
-static bool settle_last_row(Pass *pass, TotalRow total_row, GError **error)
+/* A row of one cell is a footnote if that is words where they do not belong, or set apart. */
+static bool is_footnote(const Pass *pass, const CsvRow *row)
 {
-    const CsvRow *row = pass->last;
-    const Piece *total = total_label(row);
-    bool is_note = row->length < pass->named_width ||
-                   spoils(&pass->survey->profiles[0], row->cells[0]) ||
-                   (pass->follows_gap && !profile_is_typed(&pass->survey->profiles[0]));
-    if (total_row == TOTAL_ROW_KEEP || !(total || is_note))
-        return add_row(pass, row, error);
-    if (total_row == TOTAL_ROW_DROP) {
-        pass->survey->dropped = g_steal_pointer(&pass->last);
+    const Profile *profile = &pass->survey->profiles[0];
+    if (profile_is_typed(profile))
+        return spoils(profile, row->cells[0]);
+    return row->length < pass->named_width || row->line > pass->last_data_line + 1;
+}
+
+static bool settle_trailer(Pass *pass, TotalRow total_row, GError **error)
+{
+    GPtrArray *trailer = pass->survey->trailer;
+    while (trailer->len && (total_row == TOTAL_ROW_KEEP || !(total_label(trailer->pdata[0]) ||
+                                                             is_footnote(pass, trailer->pdata[0]))))
+        if (!shorten_trailer(pass, trailer->len - 1, error))
+            return false;
+    if (!trailer->len || total_row == TOTAL_ROW_DROP)
         return true;
-    }
+    const CsvRow *row = trailer->pdata[0];
+    const Piece *total = total_label(row);
     Piece label = piece_trimmed(total ? *total : row->cells[0]);
     return fail(error, ERROR_INPUT,
-                "line %zu, the last row, is labelled \"%.*s\" and looks like a %s; leave it out "
-                "with --total-row drop, or count it as data with --total-row keep",
+                "line %zu, labelled \"%.*s\", looks like a %s below the data; leave it out with "
+                "--total-row drop, or count it as data with --total-row keep",
                 row->line, (int)MIN(piece_length(label), QUOTED_BYTES), label.start,
                 total ? "total" : "footnote");
 }
@@ -166,11 +180,11 @@ static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass
 {
     survey_clear(pass.survey);
     pass.survey->profiles = g_new0(Profile, pass.width);
+    pass.survey->trailer = g_ptr_array_new_with_free_func(g_free);
     bool done = csv_visit_rows(session, source, visit_row, &pass, error) &&
                 (!pass.first || settle_first_row(&pass, error)) &&
-                (!pass.last || settle_last_row(&pass, total_row, error));
+                settle_trailer(&pass, total_row, error);
     g_free(pass.first);
-    g_free(pass.last);
     return done;
 }
 
@@ -202,6 +216,6 @@ void survey_clear(Survey *survey)
 {
     g_free(survey->profiles);
     g_free(survey->header);
-    g_free(survey->dropped);
+    g_clear_pointer(&survey->trailer, g_ptr_array_unref);
     *survey = (Survey){0};
 }

@@ -10,7 +10,7 @@ typedef struct {
     CsvRow *header;    /* or NULL */
     bool repeats_header;
     bool has_filler_rows;
-    CsvRow *dropped; /* a last row that is no data, or NULL */
+    GPtrArray *trailer; /* CsvRow: the totals and footnotes at the end, to be left out */
 } Survey;
 
 /* Moves `source` on to a more forgiving style where it must. `names` is from csv_find_layout. */
