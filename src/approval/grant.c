@@ -48,19 +48,28 @@ static gint64 seconds_now(void)
     return g_get_real_time() / G_USEC_PER_SEC;
 }
 
+static bool is_current(gint64 signed_at)
+{
+    gint64 now = seconds_now();
+    return signed_at <= now + CLOCK_STEP_SECONDS &&
+           signed_at > now - APPROVAL_GRANT_MINUTES * G_TIME_SPAN_MINUTE / G_USEC_PER_SEC;
+}
+
 char *grant_sign(const json_t *request, const char *approver, GError **error)
 {
     g_autofree char *digest = request_digest(request);
     g_autofree char *nonce = g_uuid_string_random();
-    g_autoptr(json_t) fields =
-        json_pack("{si,ss,ss,sI,ss}", "version", VERSION, "digest", digest, "approver", approver,
-                  "signed", (json_int_t)seconds_now(), "nonce", nonce);
+    json_int_t signed_at = seconds_now();
+    g_autoptr(json_t) fields = json_pack("{si,ss,ss,sI,ss}", "version", VERSION, "digest", digest,
+                                         "approver", approver, "signed", signed_at, "nonce", nonce);
     g_autoptr(GString) text = g_string_new(NULL);
     json_append(text, fields);
     g_autofree char *folder = files_state_path("grants");
     g_autofree char *signature = state_file("grants", json_text_at(request, "id"), ".sig");
     bool done = files_make_private_folder(folder, error) &&
-                approvers_sign(approver, text->str, signature, error);
+                approvers_sign(approver, text->str, signature, error) &&
+                (is_current(signed_at) ||
+                 fail(error, ERROR_TIMEOUT, "the grant expired at the prompt; approve it again"));
     return done ? g_strdup(text->str) : NULL;
 }
 
@@ -85,9 +94,7 @@ static bool read_grant(const char *id, Grant *grant)
                     &nonce) != 0)
         return false;
     grant->mark = state_file("spent", nonce, NULL);
-    gint64 now = seconds_now();
-    return version == VERSION && g_uuid_string_is_valid(nonce) &&
-           signed_at <= now + CLOCK_STEP_SECONDS && signed_at > now - APPROVAL_GRANT_MINUTES * 60;
+    return version == VERSION && g_uuid_string_is_valid(nonce) && is_current(signed_at);
 }
 
 static bool is_spent(const Grant *grant)

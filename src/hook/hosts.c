@@ -187,6 +187,15 @@ static const char *project_folder(const Host *host, const json_t *message)
     return host->starts_in_project ? "." : root;
 }
 
+/* Jansson's message ends by quoting the input, where a secret may be cut too short to mask. */
+static bool reject_json(const json_error_t *fault, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(fault->text, " near ", 2);
+    return fail(error, ERROR_INPUT, "the tool call is not valid JSON: %s at byte %d",
+                json_error_code(fault) == json_error_null_character ? "a NUL character" : parts[0],
+                fault->position);
+}
+
 bool host_read_call(const Host *host, const char *text, size_t length, HostCall *call,
                     GError **error)
 {
@@ -194,10 +203,7 @@ bool host_read_call(const Host *host, const char *text, size_t length, HostCall 
     json_error_t fault;
     call->message = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
     if (!call->message)
-        return fail(error, ERROR_INPUT, "the tool call is not valid JSON: %.*s at byte %d",
-                    (int)(strstr(fault.text, " near ") ? strstr(fault.text, " near ") - fault.text
-                                                       : JSON_ERROR_TEXT_LENGTH),
-                    fault.text, fault.position);
+        return reject_json(&fault, error);
     if (!read_tool(call, error))
         return false;
     const json_t *cwd = member(call->message, WORDS("cwd"));

@@ -136,7 +136,7 @@ static void warn_of_passwords(const char *const *databases, GPtrArray *report)
         if (mcp_drops_password(*databases))
             report_add(report, NOTE_WARNING, MCP_SERVER,
                        "the password was left out of the project's files. Keep it in ~/.pgpass or "
-                       "~/.my.cnf, or give it to the server in its environment.");
+                       "~/.my.cnf, or for Trino in the server's TRINO_PASSWORD.");
     }
 }
 

@@ -82,7 +82,8 @@ def test_it_names_a_broken_policy(repo):
 
 def test_it_says_whether_a_role_can_write(sluice, postgres):
     url = postgres.create("doctor", "CREATE TABLE t (id int)")
-    check, = sluice.json("doctor", "--db", url)["checks"]
-    assert check["status"] == "warning" and "CREATE ROLE" in check["message"]
+    role = sluice.json("doctor", "--db", url)
+    assert role["can_write"] and "CREATE ROLE" in role["statements"]
+    assert role["statements"].strip() in sluice.run("doctor", "--db", url).stdout
     sluice.write("a.csv", "n\n1\n")
     assert "read-only" in sluice.run("doctor", "--db", "a.csv").stdout

@@ -4,39 +4,49 @@
 #include "cli/wiring_report.h"
 #include "hook/connections.h"
 
-static bool check_role(const Args *args, GPtrArray *report, GError **error)
+static void print_role(const char *database, const Role *role)
+{
+    if (!role->name) {
+        terminal_say(stdout, STYLE_GREEN, "%s has no roles, and is opened read-only.", database);
+    } else if (!role->can_write) {
+        terminal_say(stdout, STYLE_GREEN, "The role %s on %s is read-only.", role->name, database);
+    } else {
+        terminal_say(stdout, STYLE_YELLOW, "The role %s on %s can write: it %s.", role->name,
+                     database, role->evidence);
+        /* Not masked, since a mask in place of the password's placeholder would run as it is. */
+        g_autofree char *remedy = text_visible(role->remedy, TEXT_KEEP_LINES);
+        printf("These statements create a read-only one:\n\n%s\n", g_strchomp(remedy));
+    }
+}
+
+static Status check_role(const Args *args, GError **error)
 {
     g_autoptr(Database) database = database_from_args(args, "doctor", error);
     Warehouse *warehouse = database ? database_open(database, error) : NULL;
     g_auto(Role) role = {0};
     if (!warehouse || !warehouse_role(warehouse, &role, error))
-        return false;
-    const char *name = warehouse_name(warehouse);
-    if (!role.name)
-        report_add(report, NOTE_OK, "database", "%s has no roles, and is opened read-only", name);
-    else if (!role.can_write)
-        report_add(report, NOTE_OK, "database", "the role %s on %s is read-only", role.name, name);
-    else
-        report_add(
-            report, NOTE_WARNING, "database",
-            "the role %s on %s can write: it %s. These statements create a read-only one:\n%s",
-            role.name, name, role.evidence, role.remedy);
-    return true;
+        return STATUS_ERROR;
+    if (args_is(args, "format", "json")) {
+        g_autoptr(json_t) report =
+            json_pack("{so,so,sb,so,so}", "database", json_text(warehouse_name(warehouse)), "role",
+                      json_text(role.name), "can_write", role.can_write, "evidence",
+                      json_text(role.evidence), "statements", json_text(role.remedy));
+        terminal_write_json(report);
+    } else {
+        print_role(warehouse_name(warehouse), &role);
+    }
+    return STATUS_DONE;
 }
 
 static Status run(const Args *args, GError **error)
 {
+    if (args_given(args, "db"))
+        return check_role(args, error);
     g_autoptr(GPtrArray) report = report_new();
-    g_autoptr(GPtrArray) connections = NULL;
-    if (args_given(args, "db")) {
-        if (!check_role(args, report, error))
-            return STATUS_ERROR;
-    } else {
-        g_auto(Project) project = project_find();
-        doctor_check_wiring(&project, report);
-        g_autoptr(Policy) policy = doctor_check_policy(&project, report);
-        connections = policy ? connections_find(policy, NULL) : NULL;
-    }
+    g_auto(Project) project = project_find();
+    doctor_check_wiring(&project, report);
+    g_autoptr(Policy) policy = doctor_check_policy(&project, report);
+    g_autoptr(GPtrArray) connections = policy ? connections_find(policy, NULL) : NULL;
     wiring_report_print(args, report, connections);
     return report_has_problem(report) ? STATUS_REFUSED : STATUS_DONE;
 }
