@@ -1,8 +1,11 @@
 #include "cli/serving.h"
 
 #include <signal.h>
+#include <unistd.h>
 
-Serving *serving_from_args(const Args *args, const char *caller, DefaultModel model, GError **error)
+enum { SECONDS_TO_END = 5 };
+
+Serving *serving_from_args(const Args *args, const char *caller, GError **error)
 {
     g_autoptr(Database) database = database_from_args(args, caller, error);
     if (!database || !database_require(database, error))
@@ -10,9 +13,8 @@ Serving *serving_from_args(const Args *args, const char *caller, DefaultModel mo
     Asking *asking = asking_from_args(args, database->policy, error);
     if (!asking)
         return NULL;
-    bool has_model = asking->model_named || model == MOCK_UNLESS_NAMED;
-    ServiceOptions options = {&database->options, &asking->options,
-                              has_model ? asking->model : NULL};
+    ServiceOptions options = {&database->options, &asking->options, asking->model,
+                              asking->model_named};
     Serving *serving = g_new(Serving, 1);
     *serving = (Serving){g_steal_pointer(&database), asking, service_new(&options), NULL};
     serving->mcp =
@@ -29,4 +31,9 @@ void serving_free(Serving *serving)
     asking_free(serving->asking);
     database_free(serving->database);
     g_free(serving);
+}
+
+void serving_end_soon(void)
+{
+    alarm(SECONDS_TO_END);
 }

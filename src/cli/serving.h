@@ -6,8 +6,6 @@
 #include "cli/database.h"
 #include "server/mcp.h"
 
-typedef enum { MOCK_UNLESS_NAMED, NO_MODEL_UNLESS_NAMED } DefaultModel;
-
 typedef struct {
     Database *database;
     Asking *asking;
@@ -16,7 +14,10 @@ typedef struct {
 } Serving;
 
 /* Opens nothing. `caller` is the command's name, for the audit log. */
-Serving *serving_from_args(const Args *args, const char *caller, DefaultModel model,
-                           GError **error);
+Serving *serving_from_args(const Args *args, const char *caller, GError **error);
 void serving_free(Serving *serving);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Serving, serving_free)
+
+/* Has the process killed in a few seconds, as an engine can ignore a cancellation, and a client
+ * that has stopped reading can block a reply for ever. */
+void serving_end_soon(void);

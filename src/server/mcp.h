@@ -52,6 +52,14 @@ McpOutcome mcp_answer(McpCall *call, GString *out);
 /* Cancels every call that has not been freed. */
 void mcp_cancel_all(Mcp *mcp);
 
+typedef struct {
+    int input;
+    int output;
+    const Cancel *stop;
+    void (*on_abandon)(
+        void); /* called once, if `stop` or a lost client cancels what is under way */
+} McpStdio;
+
 /* Serves one client, a message a line, until its input ends and all is answered, or until `stop`.
  */
-bool mcp_serve_stdio(Mcp *mcp, int input, int output, const Cancel *stop, GError **error);
+bool mcp_serve_stdio(Mcp *mcp, const McpStdio *stdio, GError **error);

@@ -141,15 +141,18 @@ static bool client_is_gone(const Session *session)
     return session->io_error || poll(&output, 1, 0) > 0;
 }
 
-static void supervise(Session *session, const Cancel *stop)
+static void supervise(Session *session, const McpStdio *stdio)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&session->lock);
     guint64 messages_seen = 0;
+    bool abandoned = false;
     while (!session->ended || session->threads > 0) {
-        if (cancel_requested(stop) || client_is_gone(session)) {
-            session->ended = true;
-            mcp_cancel_all(session->mcp);
+        if (!abandoned && (cancel_requested(stdio->stop) || client_is_gone(session))) {
+            session->ended = abandoned = true;
+            stdio->on_abandon();
         }
+        if (abandoned)
+            mcp_cancel_all(session->mcp);
         bool is_quiet = session->messages == messages_seen;
         if (is_quiet && !session->someone_reads && session->threads < MAX_THREADS) {
             session->someone_reads = true;
@@ -163,15 +166,16 @@ static void supervise(Session *session, const Cancel *stop)
     }
 }
 
-bool mcp_serve_stdio(Mcp *mcp, int input, int output, const Cancel *stop, GError **error)
+bool mcp_serve_stdio(Mcp *mcp, const McpStdio *stdio, GError **error)
 {
     g_autofree char *bytes = g_malloc(READ_BYTES);
     g_autoptr(GString) line = g_string_new(NULL);
-    Session session = {.mcp = mcp, .input = {input, bytes, bytes, bytes, line}, .output = output};
+    Session session = {
+        .mcp = mcp, .input = {stdio->input, bytes, bytes, bytes, line}, .output = stdio->output};
     g_mutex_init(&session.output_lock);
     g_mutex_init(&session.lock);
     g_cond_init(&session.changed);
-    supervise(&session, stop);
+    supervise(&session, stdio);
     g_cond_clear(&session.changed);
     g_mutex_clear(&session.lock);
     g_mutex_clear(&session.output_lock);

@@ -28,7 +28,7 @@ static const McpTool tools[] = {
 
 static bool is_offered(const Service *service, const McpTool *tool)
 {
-    return tool->operation != OPERATION_ASK || service_options(service)->model;
+    return tool->operation != OPERATION_ASK || service_options(service)->model_named;
 }
 
 const McpTool *mcp_tools_find(const Service *service, const char *name)

@@ -60,14 +60,18 @@ static const char *text_argument(const Request *request, const char *name)
     return json_text_at(request->arguments, name);
 }
 
-static void respond_with_tables(const TableList *tables, const Request *request, Response *response)
+static void respond_with_tables(const Desk *desk, const TableList *tables, const Request *request,
+                                Response *response)
 {
     if (!tables)
         return;
     table_list_append_json_members(g_string_append_c(response->json, '{'), tables);
     g_string_append_c(response->json, '}');
-    if (request->audience == AUDIENCE_MODEL)
-        table_list_append_text(response->text, tables);
+    if (request->audience != AUDIENCE_MODEL)
+        return;
+    g_string_printf(response->text, "-- SQL dialect: %s\n",
+                    sql_dialect_name(warehouse_dialect(desk->warehouse)));
+    table_list_append_text(response->text, tables);
 }
 
 static void find_tables(const Desk *desk, const Request *request, Response *response)
@@ -76,7 +80,7 @@ static void find_tables(const Desk *desk, const Request *request, Response *resp
     g_autoptr(TableList) tables = analyst_find_tables(
         desk->analyst, text_argument(request, "question"), limit ? limit : DEFAULT_TABLES_FOUND,
         request->cancel, &response->error);
-    respond_with_tables(tables, request, response);
+    respond_with_tables(desk, tables, request, response);
 }
 
 static void describe_tables(const Desk *desk, const Request *request, Response *response)
@@ -92,7 +96,7 @@ static void describe_tables(const Desk *desk, const Request *request, Response *
         names[i] = json_string_value(json_array_get(list, i));
     g_autoptr(TableList) tables =
         analyst_describe_tables(desk->analyst, names, request->cancel, &response->error);
-    respond_with_tables(tables, request, response);
+    respond_with_tables(desk, tables, request, response);
 }
 
 static void find_values(const Desk *desk, const Request *request, Response *response)
@@ -266,6 +270,8 @@ static void ask(const Desk *desk, const Request *request, Response *response)
     g_autoptr(Answer) answer = analyst_ask(desk->analyst, desk->model, &question, &response->error);
     if (!answer)
         return;
+    if (request->audience == AUDIENCE_MODEL) /* its data would repeat the rows in the context */
+        g_clear_pointer(&answer->chart, chart_free);
     answer_append_json(response->json, answer);
     response->error = g_steal_pointer(&answer->error);
     if (answer->outcome == OUTCOME_ROWS) {

@@ -52,7 +52,9 @@ static Desk *take_desk(Service *service, const Cancel *cancel, GError **error)
     }
     if (desk->warehouse)
         return desk;
-    desk->warehouse = warehouse_open(service->options.warehouse, error);
+    WarehouseOptions options = *service->options.warehouse;
+    options.cancel = cancel;
+    desk->warehouse = warehouse_open(&options, error);
     if (!desk->warehouse) {
         release_desk(service, desk);
         return NULL;
@@ -77,7 +79,13 @@ static void describe_error(Response *response, const char *sql)
     g_string_append_c(response->json, '{');
     if (refusal) {
         verdict_append_json_members(response->json, refusal, sql);
-        g_string_printf(response->text, "Refused (%s): %s", refusal->rule, message);
+        g_string_printf(response->text, "Refused (%s)", refusal->rule);
+        if (sql && refusal->span.length > 0) {
+            TextPosition place = text_position(sql, refusal->span.offset);
+            g_string_append_printf(response->text, " at line %zu, column %zu", place.line,
+                                   place.column);
+        }
+        g_string_append_printf(response->text, ": %s", message);
     } else {
         json_append_text(g_string_append(response->json, "\"error\":"), message, -1);
         g_string_printf(response->text, "Error: %s", message);

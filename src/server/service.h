@@ -10,7 +10,8 @@ enum { SERVICE_MAX_RUNNING = 16 };
 typedef struct {
     const WarehouseOptions *warehouse;
     const AnalystOptions *analyst;
-    Model *model; /* NULL if there is none to ask */
+    Model *model;
+    bool model_named; /* else it is the mock, which is of no use to an agent */
 } ServiceOptions;
 
 typedef struct Service Service;

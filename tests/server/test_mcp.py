@@ -72,6 +72,7 @@ def test_a_batch_is_answered_as_one(mcp):
 
 @pytest.mark.parametrize("tool, arguments, expected", [
     ("find_tables", {"question": "total of orders"}, "customer_id"),
+    ("find_tables", {"question": "total of orders"}, "sqlite"),
     ("describe_tables", {"tables": ["customers"]}, "country"),
     ("find_values", {"text": "usa"}, "USA"),
     ("check", {"sql": "SELECT * FROM orders"}, "allow"),

@@ -5,16 +5,15 @@
 
 static Status run(const Args *args, GError **error)
 {
-    g_autoptr(Serving) serving = serving_from_args(args, "mcp", NO_MODEL_UNLESS_NAMED, error);
+    g_autoptr(Serving) serving = serving_from_args(args, "mcp", error);
     if (!serving)
         return STATUS_ERROR;
     if (isatty(STDIN_FILENO))
         terminal_say(stderr, STYLE_DIM,
                      "Waiting for MCP messages. An agent's host starts this command: "
                      "`sluice init --mcp --db DB` registers it.");
-    const Cancel *stop = terminal_catch_interrupts();
-    return mcp_serve_stdio(serving->mcp, STDIN_FILENO, STDOUT_FILENO, stop, error) ? STATUS_DONE
-                                                                                   : STATUS_ERROR;
+    McpStdio stdio = {STDIN_FILENO, STDOUT_FILENO, terminal_catch_interrupts(), serving_end_soon};
+    return mcp_serve_stdio(serving->mcp, &stdio, error) ? STATUS_DONE : STATUS_ERROR;
 }
 
 const Command mcp_command = {

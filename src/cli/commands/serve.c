@@ -55,7 +55,7 @@ static Status run(const Args *args, GError **error)
         g_strv_builder_addv(names, (const char **)args_values(args, "allow-host"));
     g_auto(GStrv) hosts = g_strv_builder_end(names);
 
-    g_autoptr(Serving) serving = serving_from_args(args, "serve", MOCK_UNLESS_NAMED, error);
+    g_autoptr(Serving) serving = serving_from_args(args, "serve", error);
     HttpServerOptions options = {.address = address,
                                  .token = new_token ? new_token : given_token,
                                  .hosts = (const char *const *)hosts};
@@ -70,6 +70,7 @@ static Status run(const Args *args, GError **error)
         return STATUS_ERROR;
     announce(server, address, new_token);
     http_server_run(server, stop);
+    serving_end_soon();
     return STATUS_DONE;
 }
 
