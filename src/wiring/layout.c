@@ -32,6 +32,7 @@ const Layout layouts[] = {
      .timeout_key = "timeout",
      .timeout_units = 1,
      .probe = SHELL_CALL("Bash"),
+     .trust = TRUST_CODEX,
      .mcp_file = ".codex/config.toml",
      .mcp_format = MCP_CODEX_TOML},
     {.name = "gemini",
@@ -46,6 +47,7 @@ const Layout layouts[] = {
      .timeout_key = "timeout",
      .timeout_units = 1000,
      .probe = SHELL_CALL("run_shell_command"),
+     .trust = TRUST_GEMINI,
      .mcp_file = ".gemini/settings.json"},
     /* It has no personal file: in a folder that was not trusted, `copilot -p` skips the project's
      * hooks without a word. */
@@ -62,6 +64,7 @@ const Layout layouts[] = {
      .timeout_key = "timeoutSec",
      .timeout_units = 1,
      .probe = "{\"toolName\":\"bash\",\"toolArgs\":{\"command\":%s}}",
+     .trust = TRUST_COPILOT,
      .mcp_file = ".mcp.json"},
     /* Only its own event for MCP calls names the server, so the general one leaves them out. */
     {.name = "cursor",

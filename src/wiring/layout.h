@@ -12,6 +12,9 @@ typedef enum {
     SCOPE_COUNT,
 } Scope;
 
+/* How the host decides whether to load a hook; trust.c has the rules. */
+typedef enum { TRUST_ALWAYS, TRUST_CODEX, TRUST_GEMINI, TRUST_COPILOT } TrustModel;
+
 typedef enum { MCP_SERVERS_JSON, MCP_CODEX_TOML, MCP_OPENCODE_JSON } McpFormat;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     const char *timeout_key;
     int timeout_units; /* to the second */
     const char *probe; /* a shell call as the host sends it, with %s for the command */
+    TrustModel trust;
     const char *mcp_file;
     McpFormat mcp_format;
 } Layout;

@@ -51,9 +51,8 @@ static char *database_argument(const Project *project, const char *program, cons
              masked);
         return NULL;
     }
-    g_autofree char *inside = g_strconcat(project->root, "/", NULL);
-    return g_strdup(argument +
-                    (!program && g_str_has_prefix(argument, inside) ? strlen(inside) : 0));
+    const char *relative = program ? NULL : path_below(argument, project->root);
+    return g_strdup(!relative ? argument : *relative ? relative : ".");
 }
 
 GStrv mcp_launch_words(const Project *project, const char *program, const char *const *databases,

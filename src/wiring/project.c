@@ -3,7 +3,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "policy/policy.h"
+#include "policy/settings.h"
+#include "scan/git.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,21 +18,9 @@
 /* Settings files run to some hundred kilobytes when they list many permissions. */
 enum { MAX_SETTINGS_BYTES = 16 << 20 };
 
-/* What git printed, less the last line feed, or NULL if it failed or is missing. */
-static char *git_output(const char *folder, const char *const *argv)
+static bool git_succeeds(const char *folder, const char *const *arguments)
 {
-    g_autofree char *output = NULL;
-    int status;
-    if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, &output, NULL, &status, NULL) ||
-        status != 0)
-        return NULL;
-    return g_strndup(output, strlen(output) - g_str_has_suffix(output, "\n"));
-}
-
-static bool git_succeeds(const char *folder, const char *const *argv)
-{
-    g_autofree char *output = git_output(folder, argv);
+    g_autofree char *output = git_run(folder, arguments, NULL);
     return output != NULL;
 }
 
@@ -41,7 +30,7 @@ Project project_find(void)
     const char *start = here ? here : ".";
     char *policy = policy_find(start);
     g_autofree char *policy_folder = policy ? g_path_get_dirname(policy) : NULL;
-    g_autofree char *top = git_output(start, WORDS("git", "rev-parse", "--show-toplevel"));
+    g_autofree char *top = git_run(start, WORDS("rev-parse", "--show-toplevel"), NULL);
     const char *root = top ? top : start;
     if (policy && (!top || strlen(policy_folder) > strlen(top)))
         root = policy_folder;
@@ -59,17 +48,18 @@ void project_clear(Project *project)
     g_free(project->program);
 }
 
-/* The part of `path` below `folder`, or NULL. */
-static const char *below(const char *path, const char *folder)
+const char *path_below(const char *path, const char *folder)
 {
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+    if (!path_is_within(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    return rest + (*rest == '/');
 }
 
 char *project_show_path(const Project *project, const char *path)
 {
-    const char *in_project = below(path, project->root);
-    const char *in_home = below(path, g_get_home_dir());
+    const char *in_project = path_below(path, project->root);
+    const char *in_home = path_below(path, g_get_home_dir());
     return !in_project && in_home ? g_strconcat("~/", in_home, NULL)
                                   : g_strdup(in_project ? in_project : path);
 }
@@ -108,8 +98,8 @@ bool project_write(const Project *project, const char *path, const char *text, G
 
 bool project_is_tracked(const Project *project, const char *path)
 {
-    return git_succeeds(project->root, WORDS("git", "--literal-pathspecs", "ls-files",
-                                             "--error-unmatch", "--", path));
+    return git_succeeds(project->root,
+                        WORDS("--literal-pathspecs", "ls-files", "--error-unmatch", "--", path));
 }
 
 static char *exclude_lines(const char *prefix, const char *relative)
@@ -124,13 +114,12 @@ static char *exclude_lines(const char *prefix, const char *relative)
 bool project_set_sight(const Project *project, const char *path, GitSight sight, GError **error)
 {
     const char *root = project->root;
-    g_autofree char *prefix = git_output(root, WORDS("git", "rev-parse", "--show-prefix"));
-    g_autofree char *file =
-        git_output(root, WORDS("git", "rev-parse", "--git-path", "info/exclude"));
-    if (!prefix || !file || !below(path, root))
+    g_autofree char *prefix = git_run(root, WORDS("rev-parse", "--show-prefix"), NULL);
+    g_autofree char *file = git_run(root, WORDS("rev-parse", "--git-path", "info/exclude"), NULL);
+    if (!prefix || !file || !path_below(path, root))
         return true;
     g_autofree char *exclude_path = g_canonicalize_filename(file, root);
-    g_autofree char *lines = exclude_lines(prefix, below(path, root));
+    g_autofree char *lines = exclude_lines(prefix, path_below(path, root));
     g_autoptr(GString) excluded = project_read(exclude_path, error);
     if (!excluded)
         return false;
@@ -138,7 +127,7 @@ bool project_set_sight(const Project *project, const char *path, GitSight sight,
         if (g_string_replace(excluded, lines, "", 0) == 0)
             return true;
     } else if (strstr(excluded->str, lines) ||
-               git_succeeds(root, WORDS("git", "check-ignore", "--", path))) {
+               git_succeeds(root, WORDS("check-ignore", "--", path))) {
         return true;
     } else {
         bool ends_line = excluded->len == 0 || g_str_has_suffix(excluded->str, "\n");

@@ -17,6 +17,9 @@ Project project_find(void);
 void project_clear(Project *project);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
 
+/* The part of `path` below `folder`, which is empty for the folder itself; else NULL. */
+const char *path_below(const char *path, const char *folder);
+
 /* `path` as a person would write it: from the root, or from ~. The caller frees it. */
 char *project_show_path(const Project *project, const char *path);
 

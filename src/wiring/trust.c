@@ -10,13 +10,6 @@ void distrust_clear(Distrust *distrust)
     g_free(distrust->message);
 }
 
-static bool holds(const char *folder, const char *path)
-{
-    size_t length = strlen(folder);
-    return length > 0 && strncmp(path, folder, length) == 0 &&
-           (path[length] == '/' || path[length] == '\0' || folder[length - 1] == '/');
-}
-
 /* Codex ties its trust to this hash of an entry, so that an edited one must be trusted afresh. */
 static char *codex_hash(const Entry *entry)
 {
@@ -93,7 +86,7 @@ static Distrust check_gemini(const HostFiles *host, const Project *project)
     json_object_foreach (rules ? rules->root : NULL, folder, rule) {
         bool is_parents = g_strcmp0(json_string_value(rule), "TRUST_PARENT") == 0;
         g_autofree char *covered = is_parents ? g_path_get_dirname(folder) : g_strdup(folder);
-        if (holds(covered, project->root) && strlen(folder) > longest) {
+        if (path_below(project->root, covered) && strlen(folder) > longest) {
             longest = strlen(folder);
             trusted = g_strcmp0(json_string_value(rule), "DO_NOT_TRUST") != 0;
         }
@@ -112,7 +105,7 @@ static Distrust check_copilot(const HostFiles *host, const Project *project)
     json_t *folder;
     json_array_foreach (config ? json_object_get(config->root, "trustedFolders") : NULL, i,
                         folder) {
-        if (json_is_string(folder) && holds(json_string_value(folder), project->root))
+        if (json_is_string(folder) && path_below(project->root, json_string_value(folder)))
             return (Distrust){0};
     }
     return (Distrust){g_strdup("this folder is untrusted, so `copilot -p` skips its hooks. Start "
@@ -122,13 +115,13 @@ static Distrust check_copilot(const HostFiles *host, const Project *project)
 
 Distrust trust_check(const HostFiles *host, const Project *project, const Entry *entry)
 {
-    const char *name = host->layout->name;
+    TrustModel model = host->layout->trust;
     bool in_project = entry->settings != host->scopes[SCOPE_USER];
-    if (strcmp(name, "codex") == 0)
+    if (model == TRUST_CODEX)
         return check_codex(host, project, entry);
-    if (strcmp(name, "gemini") == 0 && in_project)
+    if (model == TRUST_GEMINI && in_project)
         return check_gemini(host, project);
-    if (strcmp(name, "copilot") == 0 && in_project)
+    if (model == TRUST_COPILOT && in_project)
         return check_copilot(host, project);
     return (Distrust){0};
 }

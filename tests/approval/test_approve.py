@@ -135,7 +135,8 @@ def test_a_request_edited_to_look_harmless_is_not_offered(gated):
 
 def test_the_human_sees_all_of_the_statement_and_no_control_characters(gated):
     values = ", ".join(f"({number})" for number in range(3000))
-    judge(gated, f"psql -d prod -c 'INSERT /* \x1b[2K\r\u202e\nRequest 1 */ INTO t VALUES {values}'")
+    comment = "/* \x1b[2K\r\u202e\nRequest 1 */"
+    judge(gated, f"psql -d prod -c 'INSERT {comment} INTO t VALUES {values}'")
     shown = gated.run("approve").stdout
     assert values in shown and "\\x1b[2K\\r\\u202e" in shown and "\nRequest 1" not in shown
 

@@ -123,5 +123,6 @@ def test_a_denial_that_cannot_be_delivered_still_blocks(sluice):
 
 
 def test_a_pass_writes_nothing(sluice):
-    assert judge(sluice, "ls") == {"decision": "pass", "rule": None, "reason": None, "request": None}
+    assert judge(sluice, "ls") == {"decision": "pass", "rule": None, "reason": None,
+                                   "request": None}
     assert list(sluice.home.iterdir()) == []

@@ -9,7 +9,7 @@ from hosts.agents import AGENTS
 from support.calls import PRODUCTION_WRITE, logged
 from support.program import ROOT
 from support.terminal import add_approver, approve
-from support.wired import git
+from support.wired import git, personal_file
 
 pytestmark = pytest.mark.hosts
 
@@ -87,7 +87,7 @@ def test_gemini_spends_one_grant_through_a_doubled_hook(sluice):
     agent = prepare(sluice, "gemini")
     wire(sluice, "gemini")
     at_home = sluice.home / ".gemini/settings.json"
-    doubled = (sluice.cwd / ".gemini/settings.json").read_text().replace("--host", "--wait 0 --host")
+    doubled = personal_file(sluice, "gemini").read_text().replace("--host", "--wait 0 --host")
     at_home.write_text(json.dumps({**json.loads(at_home.read_text()), **json.loads(doubled)}))
     passes_once(sluice, agent)
 

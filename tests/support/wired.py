@@ -14,8 +14,9 @@ ALL_HOSTS = [word for host in PERSONAL_FILES for word in ("--host", host)]
 
 
 def git(sluice, *args, check=True):
-    return subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *args],
-                          cwd=sluice.cwd, env=sluice.env, check=check, capture_output=True, text=True)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    return subprocess.run(["git", *identity, *args], cwd=sluice.cwd, env=sluice.env, check=check,
+                          capture_output=True, text=True)
 
 
 def make_repository(sluice):
@@ -40,7 +41,7 @@ def personal_file(sluice, host):
 
 def handlers(path):
     """Every handler in a JSON settings file."""
-    groups = [group for groups in json.loads(path.read_text())["hooks"].values() for group in groups]
+    groups = sum(json.loads(path.read_text())["hooks"].values(), [])
     return [handler for group in groups for handler in group.get("hooks", [group])]
 
 

@@ -36,7 +36,8 @@ def test_it_names_what_is_missing(repo):
     ("--host claude", "--host gemini", "does not refuse"), ("exit 2", "true", "harmless"),
     ("--host claude", "--host json", "harmless"), ('"*"', '"Edit"', "matcher"),
     ('"timeout": 15', '"timeout": 5', "timeout"), ("--host", "--wait 60 --host", "timeout"),
-    ('"timeout"', '"async": true, "timeout"', "async"), ("/sluice hook", "/no/sluice hook", "missing"),
+    ('"timeout"', '"async": true, "timeout"', "async"),
+    ("/sluice hook", "/no/sluice hook", "missing"),
     ('{\n  "hooks"', '{"disableAllHooks": true, "hooks"', "disables"),
     ("PreToolUse", "PostToolUse", "missing"), ("]", "", "not valid JSON")])
 def test_it_names_an_edit_that_weakens_the_hook(repo, old, new, cause):
@@ -58,7 +59,7 @@ def test_shared_wiring_needs_the_path_and_a_trusted_folder(repo):
     repo.run("init", "--shared", "--host", "copilot")
     assert "untrusted" in problems(repo)
     (repo.home / ".copilot").mkdir()
-    (repo.home / ".copilot/config.json").write_text(f'// note\n{{"trustedFolders": ["{repo.cwd}"]}}')
+    (repo.home / ".copilot/config.json").write_text(f'//\n{{"trustedFolders": ["{repo.cwd}"]}}')
     repo.run("doctor")
     take_off_path(repo)
     assert "missing from PATH" in problems(repo)

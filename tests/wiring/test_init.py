@@ -29,7 +29,8 @@ def test_personal_wiring_is_absolute_untracked_and_fires(repo, host):
     repo.run("init", "--host", host)
     take_off_path(repo)
     for handler in handlers(personal_file(repo, host)):
-        assert "unfiltered_write" in run_handler(repo, handler, shell_call(UNFILTERED_DELETE)).stdout
+        done = run_handler(repo, handler, shell_call(UNFILTERED_DELETE))
+        assert "unfiltered_write" in done.stdout
     assert git(repo, "status", "--porcelain").stdout == ""
 
 

@@ -52,7 +52,8 @@ def test_the_plugin_has_the_programs_version(sluice):
 
 def test_the_opencode_plugin_throws_unless_the_hook_passes(repo):
     def attempt(command, old="", new=""):
-        module = repo.write("copy.mjs", personal_file(repo, "opencode").read_text().replace(old, new))
+        text = personal_file(repo, "opencode").read_text()
+        module = repo.write("copy.mjs", text.replace(old, new))
         return subprocess.run(["node", "--input-type=module", "-e", OPENCODE, module, command],
                               cwd=repo.cwd, env=repo.env, capture_output=True, text=True)
 
