@@ -25,6 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
     suite_free(suite_read_golden(path, NULL));
     suite_free(suite_read_bird(path, NULL));
+    suite_free(suite_read_defog(path, NULL));
     read_beside_a_suite(path);
     close(fd);
 

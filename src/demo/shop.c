@@ -89,7 +89,7 @@ static bool is_business(const Shop *shop, uint64_t customer)
     return dice_percent(&dice, 14);
 }
 
-static void add_customer(const Shop *shop, DuckRows *rows, uint64_t id)
+static void add_customer(const Shop *shop, DuckRows *rows, uint64_t id, int signup_day)
 {
     /* A prime step visits every pair of names before any comes again. */
     Dice start = dice_for(shop->options.seed, DICE_NAMES, 0);
@@ -110,13 +110,23 @@ static void add_customer(const Shop *shop, DuckRows *rows, uint64_t id)
         duck_rows_integer(rows, (int64_t)dice_skewed(&dice, id - 1) + 1);
     else
         duck_rows_null(rows);
-    duck_rows_date(rows, FIRST_DAY - HEAD_START + (int)((id - 1) * SIGNUP_DAYS / shop->customers));
+    duck_rows_date(rows, FIRST_DAY + signup_day);
+}
+
+/* The customers at the end of a day. Sign-ups triple from the first day to the last. */
+static uint64_t signed_up_by(const Shop *shop, int day)
+{
+    uint64_t days = (uint64_t)day + HEAD_START + 1;
+    return shop->customers * days * (days + SIGNUP_DAYS) / SIGNUP_DAYS / SIGNUP_DAYS / 2;
 }
 
 static void fill_customers(const Shop *shop, DuckRows *rows)
 {
-    for (uint64_t id = 1; id <= shop->customers && !cancel_requested(shop->cancel); id++)
-        add_customer(shop, rows, id);
+    uint64_t id = 1;
+    for (int day = -HEAD_START; day < ORDER_DAYS && !cancel_requested(shop->cancel); day++) {
+        for (uint64_t last = signed_up_by(shop, day); id <= last; id++)
+            add_customer(shop, rows, id, day);
+    }
 }
 
 static void fill_products(G_GNUC_UNUSED const Shop *shop, DuckRows *rows)
@@ -214,7 +224,7 @@ static Order roll_order(const Shop *shop, Day day, const Demand *demand, uint64_
     Order order = {.id = id, .day = day.number, .coupon = &no_coupon};
 
     /* Those who have just signed up, and a few loyal early customers, buy the most. */
-    uint64_t signed_up = (uint64_t)(HEAD_START + day.number) * shop->customers / SIGNUP_DAYS;
+    uint64_t signed_up = signed_up_by(shop, day.number);
     bool newcomer = dice_percent(&dice, 22);
     order.customer = newcomer ? signed_up - dice_skewed(&dice, shop->customers / 30)
                               : 1 + dice_skewed(&dice, signed_up);

@@ -98,10 +98,10 @@ GStrv defog_expand(const char *text, GError **error)
 static bool add_case(Suite *suite, const ResultSet *rows, size_t row, GError **error)
 {
     Case *item = suite_add_case(suite);
-    item->question = reading_csv_field(rows, row, "question");
-    item->database = reading_csv_field(rows, row, "db_name");
-    item->category = reading_csv_field(rows, row, "query_category");
-    g_autofree char *query = reading_csv_field(rows, row, "query");
+    item->question = csv_field(rows, row, "question");
+    item->database = csv_field(rows, row, "db_name");
+    item->category = csv_field(rows, row, "query_category");
+    g_autofree char *query = csv_field(rows, row, "query");
     if (query && !(item->golden = defog_expand(query, error)))
         return false;
     if (!item->question || !item->database || !query || !item->golden[0])
@@ -113,7 +113,7 @@ static bool add_case(Suite *suite, const ResultSet *rows, size_t row, GError **e
     if (g_str_has_prefix(first, "SELECT '") && g_str_has_suffix(first, "' AS answer"))
         item->expectation = EXPECT_UNANSWERABLE;
     else
-        item->evidence = reading_csv_field(rows, row, "instructions");
+        item->evidence = csv_field(rows, row, "instructions");
     return true;
 }
 

@@ -53,9 +53,9 @@ static bool read_csv(Suite *suite, const char *path, GError **error)
     g_autoptr(CaseIndex) index = case_index_new(suite);
     bool any_sql = false;
     for (size_t row = 0; row < rows->row_count; row++) {
-        g_autofree char *database = reading_csv_field(rows, row, "db_name");
-        g_autofree char *question = reading_csv_field(rows, row, "question");
-        g_autofree char *sql = reading_csv_field(rows, row, "generated_query");
+        g_autofree char *database = csv_field(rows, row, "db_name");
+        g_autofree char *question = csv_field(rows, row, "question");
+        g_autofree char *sql = csv_field(rows, row, "generated_query");
         Case *item = case_index_take(index, database, question);
         if (item)
             item->prediction = g_strdup(sql ? sql : "");

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "warehouse/warehouse.h"
 
 #include <string.h>
 
@@ -44,35 +43,6 @@ json_t *reading_json(const char *path, GError **error)
 
 ResultSet *reading_csv(const char *path, GError **error)
 {
-    g_autoptr(Policy) policy = policy_new();
-    policy->guard.caps.max_rows = policy->guard.caps.max_bytes = SUITE_MAX_FILE_BYTES;
-    g_autofree char *file = g_canonicalize_filename(path, NULL);
-    WarehouseOptions options = {.sources = WORDS(file), .policy = &policy->guard};
-    g_autoptr(Warehouse) warehouse = warehouse_open(&options, error);
-    g_autoptr(Schema) schema = warehouse ? warehouse_schema(warehouse, NULL, error) : NULL;
-    if (!schema)
-        return NULL;
-    if (schema->tables->len != 1) {
-        fail(error, ERROR_INPUT, "%s is not one CSV file", path);
-        return NULL;
-    }
-    const SchemaTable *table = schema->tables->pdata[0];
-    g_autofree char *sql = g_strconcat("SELECT * FROM ", table->sql_name, NULL);
-    g_autoptr(ResultSet) rows = warehouse_query(warehouse, &(QueryRequest){.sql = sql}, error);
-    if (rows && rows->truncated) {
-        fail(error, ERROR_INPUT, "%s is larger than the limit of %d MiB", path,
-             SUITE_MAX_FILE_BYTES >> 20);
-        return NULL;
-    }
-    return g_steal_pointer(&rows);
-}
-
-char *reading_csv_field(const ResultSet *rows, size_t row, const char *name)
-{
-    for (size_t column = 0; column < rows->column_count; column++) {
-        Cell cell = result_cell(rows, row, column);
-        if (cell.length > 0 && g_ascii_strcasecmp(rows->columns[column].name, name) == 0)
-            return g_strstrip(g_strdup(cell.text));
-    }
-    return NULL;
+    g_autoptr(GString) text = reading_text(path, error);
+    return text ? csv_parse(text->str, path, error) : NULL;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "evals/csv.h"
 #include "evals/suite.h"
-#include "warehouse/result.h"
 
 Suite *suite_new(const char *path, const char *scoring);
 
@@ -26,9 +26,4 @@ GString *reading_text(const char *path, GError **error);
 /* `path` only names the text in messages. */
 json_t *reading_parse_json(const GString *text, const char *path, GError **error);
 json_t *reading_json(const char *path, GError **error);
-
-/* A CSV file's rows, as `--db` would read them. */
 ResultSet *reading_csv(const char *path, GError **error);
-
-/* A copy of the row's text in the column of that name; NULL if it is missing or empty. */
-char *reading_csv_field(const ResultSet *rows, size_t row, const char *name);

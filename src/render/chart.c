@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "render/rows.h"
 
+#include <math.h>
+
 /* Beyond this, marks blur together and a browser takes seconds to draw them. */
 enum { MAX_ROWS = 20000 };
 
@@ -68,8 +70,11 @@ static void name_series(Chart *chart)
 static void place_marks(Chart *chart)
 {
     bool bars = chart_kind_has_bars(chart->kind);
+    size_t unplaced = 0;
     for (size_t row = 0; row < chart->result->row_count; row++) {
-        if (bars && chart->x->levels[row] >= CHART_MAX_BARS)
+        bool placeless = chart_x_is_continuous(chart) && isnan(chart->x->numbers[row]);
+        unplaced += placeless;
+        if (placeless || (bars && chart->x->levels[row] >= CHART_MAX_BARS))
             continue;
         for (size_t i = 0; i < chart->measure_count; i++) {
             Mark mark = {row, chart->series ? chart->series->levels[row] : i, chart->measures[i]};
@@ -79,6 +84,9 @@ static void place_marks(Chart *chart)
     if (bars && chart->x->distinct > CHART_MAX_BARS)
         chart->subtitle =
             g_strdup_printf("The first %d of %zu", CHART_MAX_BARS, chart->x->distinct);
+    else if (unplaced > 0)
+        chart->subtitle = g_strdup_printf("Without %zu row%s with no value for x", unplaced,
+                                          unplaced == 1 ? "" : "s");
 }
 
 static char *title_for(const Chart *chart, const char *given)

@@ -28,12 +28,17 @@ struct Chart {
     const Field *measures[CHART_MAX_SERIES];
     size_t measure_count;
     GPtrArray *series_names; /* empty for a single series */
-    GArray *marks;           /* Mark, in the order of the rows */
+    GArray *marks;           /* Mark, in the order of the rows; each has a place on x */
 };
 
 static inline bool chart_kind_has_bars(ChartKind kind)
 {
     return kind == CHART_BAR || kind == CHART_GROUPED_BAR;
+}
+
+static inline bool chart_x_is_continuous(const Chart *chart)
+{
+    return !chart_kind_has_bars(chart->kind) && chart->x->role != FIELD_LABEL;
 }
 
 static inline double mark_value(const Mark *mark)

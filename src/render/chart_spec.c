@@ -2,6 +2,7 @@
 #include "render/chart_model.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "render/rows.h"
 
 #include <math.h>
@@ -11,10 +12,16 @@
 enum {
     WIDTH = 640,
     HEIGHT = 320,
+    MAX_TICKS = 7,
     BAR_STEP = 22,         /* the pixels for each bar that lies on its side */
     AXIS_CHARACTERS = 90,  /* of labels that fit side by side under the chart */
     MAX_DOTTED_MARKS = 60, /* on a line with more, dots would hide it */
 };
+
+/* Every JavaScript object has these, and Vega fails on a field or a title of the same name. */
+#define OBJECT_MEMBERS                                                                             \
+    "constructor hasownproperty isprototypeof propertyisenumerable tolocalestring tostring "       \
+    "valueof __proto__ __definegetter__ __definesetter__ __lookupgetter__ __lookupsetter__"
 
 /* The names of the three members of each datum. */
 typedef struct {
@@ -34,18 +41,10 @@ static char *key_for(const char *name, const char *taken, const char *also_taken
         else if (key->len > 0 && key->str[key->len - 1] != '_')
             g_string_append_c(key, '_');
     }
-    /* The last three are members of every JavaScript object. */
-    const char *const *reserved =
-        (const char *const[]){"", taken, also_taken, "constructor", "toString", "valueOf", NULL};
-    while (g_strv_contains(reserved, key->str))
+    while (key->len == 0 || g_str_equal(key->str, taken) || g_str_equal(key->str, also_taken) ||
+           text_listed(key->str, key->len, OBJECT_MEMBERS))
         g_string_append_c(key, '_');
     return g_string_free(key, FALSE);
-}
-
-static bool x_is_continuous(const Chart *chart)
-{
-    return !chart_kind_has_bars(chart->kind) &&
-           (chart->x->role == FIELD_TIME || field_is_numeric(chart->x));
 }
 
 static void append_number(GString *out, const Field *field, size_t row)
@@ -64,10 +63,6 @@ static void append_number(GString *out, const Field *field, size_t row)
 static void append_time(GString *out, const Field *field, size_t row)
 {
     double seconds = field->numbers[row];
-    if (isnan(seconds)) {
-        g_string_append(out, "null");
-        return;
-    }
     time_t whole = (time_t)floor(seconds);
     struct tm time;
     gmtime_r(&whole, &time);
@@ -81,7 +76,7 @@ static void append_time(GString *out, const Field *field, size_t row)
 
 static void append_x(GString *out, const Chart *chart, size_t row)
 {
-    if (!x_is_continuous(chart)) {
+    if (!chart_x_is_continuous(chart)) {
         g_autofree char *label = field_label(chart->x, row);
         json_append_text(out, label, -1);
     } else if (chart->x->role == FIELD_TIME) {
@@ -107,32 +102,49 @@ static void append_values(GString *out, const Chart *chart, const Keys *keys)
     }
 }
 
+static json_t *caption(const char *text)
+{
+    if (!text || !text_listed(text, strlen(text), OBJECT_MEMBERS))
+        return json_text(text);
+    return json_sprintf("%s ", text);
+}
+
 static json_t *channel(const char *key, const char *type, const char *title)
 {
-    return json_pack("{ss ss so}", "field", key, "type", type, "title", json_text(title));
+    return json_pack("{ss ss so}", "field", key, "type", type, "title", caption(title));
 }
 
 static json_t *time_channel(const Chart *chart, const char *key)
 {
-    static const char units[][20] = {
-        [GRAIN_YEAR] = "utcyear", [GRAIN_MONTH] = "utcyearmonth", [GRAIN_DAY] = "utcyearmonthdate"};
+    static const char units[][40] = {
+        [GRAIN_YEAR] = "utcyear",
+        [GRAIN_MONTH] = "utcyearmonth",
+        [GRAIN_DAY] = "utcyearmonthdate",
+        [GRAIN_SECOND] = "utcyearmonthdatehoursminutesseconds",
+    };
     TimeGrain grain = chart->x->grain;
     json_t *x = channel(key, "temporal", chart->x->name);
     json_object_set_new(x, "scale", json_pack("{ss}", "type", "utc"));
-    if (grain <= GRAIN_DAY)
+    if (grain <= GRAIN_SECOND)
         json_object_set_new(x, "timeUnit", json_string(units[grain]));
-    json_object_set_new(x, "axis", json_pack("{sb si}", "grid", false, "labelSeparation", 12));
+    /* With more ticks than values, two would have the same label. */
+    int ticks = (int)CLAMP(chart->x->distinct - 1, 1, MAX_TICKS);
+    json_object_set_new(
+        x, "axis",
+        json_pack("{sb si si}", "grid", false, "tickCount", ticks, "labelSeparation", 12));
     return x;
 }
 
 static json_t *x_channel(const Chart *chart, const char *key)
 {
-    if (x_is_continuous(chart) && chart->x->role == FIELD_TIME)
+    if (chart_x_is_continuous(chart) && chart->x->role == FIELD_TIME)
         return time_channel(chart, key);
-    json_t *x = channel(key, x_is_continuous(chart) ? "quantitative" : "nominal", chart->x->name);
-    if (!x_is_continuous(chart)) {
+    json_t *x =
+        channel(key, chart_x_is_continuous(chart) ? "quantitative" : "nominal", chart->x->name);
+    if (!chart_x_is_continuous(chart)) {
         json_object_set_new(x, "sort", json_null());
-        json_object_set_new(x, "axis", json_pack("{si sb}", "labelAngle", 0, "ticks", false));
+        json_object_set_new(
+            x, "axis", json_pack("{si si sb}", "labelAngle", 0, "labelPadding", 6, "ticks", false));
     } else if (chart->x->role == FIELD_MEASURE) {
         json_object_set_new(x, "scale", json_pack("{sb}", "zero", false));
     } else {
@@ -156,6 +168,7 @@ static json_t *encoding_for(const Chart *chart, const Keys *keys, bool sideways)
 {
     json_t *y = channel(keys->y, "quantitative",
                         chart->measure_count == 1 ? chart->measures[0]->name : NULL);
+    json_object_set_new(y, "axis", json_pack("{si}", "tickCount", MAX_TICKS));
     json_t *encoding = json_pack("{so so}", sideways ? "y" : "x", x_channel(chart, keys->x),
                                  sideways ? "x" : "y", y);
     if (!keys->series)
@@ -194,12 +207,12 @@ void chart_append_spec(GString *out, const Chart *chart)
 
     bool sideways = lies_sideways(chart);
     int bar_step = keys.series ? BAR_STEP * 2 / 3 : BAR_STEP;
-    g_autoptr(json_t) spec =
-        json_pack("{ss s{ss ss* ss} si so so so}", "$schema",
-                  "https://vega.github.io/schema/vega-lite/v6.json", "title", "text", chart->title,
-                  "subtitle", chart->subtitle, "anchor", "start", "width", WIDTH, "height",
-                  sideways ? json_pack("{si}", "step", bar_step) : json_integer(HEIGHT), "mark",
-                  mark_for(chart), "encoding", encoding_for(chart, &keys, sideways));
+    g_autoptr(json_t) spec = json_pack(
+        "{ss s{so ss* ss} si so so so}", "$schema",
+        "https://vega.github.io/schema/vega-lite/v6.json", "title", "text", caption(chart->title),
+        "subtitle", chart->subtitle, "anchor", "start", "width", WIDTH, "height",
+        sideways ? json_pack("{si}", "step", bar_step) : json_integer(HEIGHT), "mark",
+        mark_for(chart), "encoding", encoding_for(chart, &keys, sideways));
 
     /* The data is written by hand, after the rest, so that no number passes through a double. */
     json_append(out, spec);

@@ -240,13 +240,9 @@ static void append_lines(GString *out, const Chart *chart, size_t width)
                  .rows = series_count > 1 ? SERIES_HEIGHT : LINE_HEIGHT,
                  .x = {INFINITY, -INFINITY},
                  .y = value_range(chart)};
-    g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(Mark));
-    for (size_t i = 0; i < chart->marks->len; i++) {
-        double position = position_of(chart->x, mark_at(chart, i)->row);
-        include(&plot.x, position);
-        if (!isnan(position))
-            g_array_append_vals(marks, mark_at(chart, i), 1);
-    }
+    g_autoptr(GArray) marks = g_array_copy(chart->marks);
+    for (size_t i = 0; i < marks->len; i++)
+        include(&plot.x, position_of(chart->x, mark_at(chart, i)->row));
     if (marks->len == 0)
         return;
     g_array_sort_with_data(marks, by_position, (void *)chart->x);

@@ -51,7 +51,7 @@ def test_a_seed_gives_the_same_rows_on_any_machine(sluice):
     """If the rows are meant to change, raise SHOP_VERSION along with this digest."""
     sluice.run("seed", "a.duckdb", env={"TZ": "Pacific/Kiritimati", "LC_ALL": "C"})
     sluice.run("seed", "b.duckdb", "--seed", 7)
-    assert digest(sluice.cwd / "a.duckdb") == "DIGEST"
+    assert digest(sluice.cwd / "a.duckdb") == "c01baaa8f99c972c022e7709d2272eac"
     assert digest(sluice.cwd / "b.duckdb") != digest(sluice.cwd / "a.duckdb")
 
 

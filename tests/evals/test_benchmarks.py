@@ -100,6 +100,23 @@ def test_defog_unanswerable_questions(sluice, reply, cause):
     assert "Sorry" not in (sluice.cwd / "prompts.txt").read_text()
 
 
+def test_defog_quotes_that_are_not_doubled_read_as_in_python(sluice):
+    flags = defog(sluice, [])
+    text = 'question,query,db_name\r\n\r\n"Is it "in stock" now?","SELECT ""id"" FROM pets",pets\r\n'
+    sluice.write("q.csv", text)
+    case, = sluice.json(*flags, "--predictions", sluice.write("p", "SELECT 1"))["cases"]
+    assert [case["question"], case["golden"]] == list(csv.reader(io.StringIO(text)))[2][:2]
+
+
+@pytest.mark.parametrize("rows, message", [('"q,SELECT 1,pets', "q.csv:2: a quote is never closed"),
+                                           ("q,SELECT 1, 2,pets", "q.csv:2: too many fields"),
+                                           ("q,SELECT 1", "question 1: it needs the columns")])
+def test_a_broken_defog_file_is_an_error(sluice, rows, message):
+    flags = defog(sluice, [])
+    sluice.write("q.csv", f"question,query,db_name\n{rows}\n")
+    assert message in sluice.run(*flags, status=2).stderr
+
+
 @pytest.mark.parametrize("columns, status", [(8, 0), (9, 2)])
 def test_defog_choices_are_bounded(sluice, columns, status):
     flags = defog(sluice, [("q", "SELECT {%s}" % ", ".join(map(str, range(columns))), "")])

@@ -67,6 +67,11 @@ def test_no_date_or_time_shifts_west_of_utc(drawings):
     assert "moment: Mar 01, 2024 00:30:00; n: 0" in drawings["timestamps"]["descriptions"]
 
 
+def test_no_two_ticks_have_the_same_date(drawings):
+    assert [text for text in drawings["days"]["texts"] if text.startswith("Mar")] == [
+        "Mar 01, 2024", "Mar 02, 2024", "Mar 03, 2024"]
+
+
 def test_a_cut_result_says_so_in_the_title(sluice):
     spec = spec_of(sluice, BY_NAME["months"], "--max-rows", 3)
     assert spec["title"]["text"].endswith("(truncated to 3 rows by the row cap)")
