@@ -1,4 +1,4 @@
-"""Start-up time, call latency and memory of any MCP server on stdio. A failed call is never timed."""
+"""Start-up time, call latency and memory of an MCP server on stdio. No failed call is timed."""
 import json
 import os
 import statistics
@@ -48,7 +48,8 @@ class Client:
         start = time.perf_counter()
         result = self.request("tools/call", {"name": tool, "arguments": {"sql": sql}})
         elapsed = time.perf_counter() - start
-        assert not result.get("isError") and not result.get("structuredContent", {}).get("truncated")
+        assert not result.get("isError"), result
+        assert not result.get("structuredContent", {}).get("truncated")
         return 1000 * elapsed
 
 

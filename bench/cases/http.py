@@ -36,7 +36,8 @@ def keep_asking(server: Any, client: int, until: float) -> None:
     while time.monotonic() < until:
         number += 1
         sql = f"SELECT id + {number} FROM orders WHERE id <= {client + 1} ORDER BY id"
-        reply = json.load(server.send("/api/query", {"sql": sql}, connection=connection).getresponse())
+        server.send("/api/query", {"sql": sql}, connection=connection)
+        reply = json.load(connection.getresponse())
         assert reply.get("rows") == [[number + id] for id in range(1, client + 2)], reply
     connection.close()
 

@@ -10,7 +10,8 @@ from support.serving import create_sqlite
 DBHUB = ROOT / "bench/node_modules/@bytebase/dbhub/dist/index.js"
 ORDERS = """
     CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, total REAL);
-    INSERT INTO orders WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+    INSERT INTO orders
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
     SELECT i, i % 997, 'completed', i % 500 + 0.25 FROM n;
     ANALYZE;
 """

@@ -1,6 +1,7 @@
 """libsluice as another program meets it: installed, from C and Python, and on threads."""
 import ctypes
 import os
+import re
 import subprocess
 import sys
 
@@ -19,21 +20,22 @@ def output(*command, status=0, **env):
 
 def test_it_exports_just_what_its_header_declares():
     exported = output("nm", "-D", "--defined-only", "--just-symbols", LIBRARY).split()
-    header = (ROOT / "include/sluice.h").read_text()
-    assert exported and all(name.startswith("sluice_") and f"{name}(" in header for name in exported)
+    declared = re.findall(r"(sluice_\w+)\(", (ROOT / "include/sluice.h").read_text())
+    assert sorted(exported) == sorted(declared)
 
 
 def test_it_calls_nothing_that_prints_or_exits():
     needed = output("nm", "-D", "--undefined-only", "--just-symbols", LIBRARY).split()
-    banned = {"stdout", "stderr", "puts", "printf", "__printf_chk", "perror", "g_print", "g_printerr",
-              "exit", "setenv", "g_setenv", "chdir", "setlocale"}
+    banned = {"stdout", "stderr", "puts", "printf", "__printf_chk", "perror", "g_print",
+              "g_printerr", "exit", "setenv", "g_setenv", "chdir", "setlocale"}
     assert banned & {name.partition("@")[0] for name in needed} == set()
 
 
 def test_the_c_example_builds_with_pkg_config_and_with_cmake(tmp_path):
     prefix, shop = tmp_path / "prefix", create_sqlite(tmp_path / "shop.sqlite")
     output("cmake", "--install", BUILD, "--component", "library", "--prefix", prefix)
-    flags = output("pkg-config", "--cflags", "--libs", "sluice", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    flags = output("pkg-config", "--cflags", "--libs", "sluice",
+                   PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
     output("cc", "-std=c99", "-Wall", "-Werror", EXAMPLES / "example.c", *flags.split(),
            f"-Wl,-rpath,{prefix}/lib", "-o", tmp_path / "example")
     output("cmake", "-GNinja", "-S", EXAMPLES, "-B", tmp_path / "build", CMAKE_PREFIX_PATH=prefix)

@@ -81,7 +81,8 @@ def test_the_limit_on_connections(server):
 
 
 def test_the_limit_on_queued_work(sluice, shop):
-    with HttpServer(sluice, "--db", shop, "--model", scripted_model(sluice, "exec sleep 60")) as server:
+    model = scripted_model(sluice, "exec sleep 60")
+    with HttpServer(sluice, "--db", shop, "--model", model) as server:
         asking = [server.send("/api/ask", {"question": "Why?"}) for _ in range(16 + 128 + 1)]
         answered = select.select([connection.sock for connection in asking], [], [], 30)[0]
         assert [c.getresponse().status for c in asking if c.sock in answered] == [429]
@@ -105,7 +106,8 @@ def test_a_client_that_leaves_cancels_its_query(sluice, shop, path, body, header
 
 
 def test_sigterm_lets_work_finish(sluice, shop):
-    model = scripted_model(sluice, "touch asked; until [ -e go ]; do sleep 0.02; done; echo SELECT 5")
+    model = scripted_model(sluice, "touch asked; until [ -e go ]; do sleep 0.02; done; "
+                                   "echo SELECT 5")
     with HttpServer(sluice, "--db", shop, "--model", model) as server:
         idle = server.send("/health")
         idle.getresponse().read()
@@ -143,11 +145,13 @@ def test_stateless_mcp_holds_headers_to_the_message(server):
             "io.modelcontextprotocol/clientCapabilities": {}}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call",
             "params": {"name": "query", "arguments": ONE, "_meta": meta}}
-    headers = {"MCP_Protocol_Version": "2026-07-28", "Mcp_Method": "tools/call", "Mcp_Name": "query"}
+    headers = {"MCP_Protocol_Version": "2026-07-28", "Mcp_Method": "tools/call",
+               "Mcp_Name": "query"}
     assert server.json("/mcp", call, **headers)["result"]["structuredContent"]["rows"] == [[1]]
     for name in headers:
         for wrong in [None, "other"]:
-            assert server.json("/mcp", call, 400, **{**headers, name: wrong})["error"]["code"] == -32020
+            reply = server.json("/mcp", call, 400, **{**headers, name: wrong})
+            assert reply["error"]["code"] == -32020
     server.json("/mcp", {**call, "method": "ping"}, 404, **{**headers, "Mcp_Method": "ping"})
 
 

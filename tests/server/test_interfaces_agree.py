@@ -45,7 +45,8 @@ def test_queries(sluice, dialect, create, count):
     cases = [case["sql"] for case in read_cases(CASES / "read.jsonl")
              if case["dialect"] == dialect and "\0" not in case["sql"]]
     kinds = set()
-    with (StdioClient(sluice, "--db", database) as stdio, HttpServer(sluice, "--db", database) as http,
+    with (StdioClient(sluice, "--db", database) as stdio,
+          HttpServer(sluice, "--db", database) as http,
           bindings.Sluice(str(database), POLICY, str(LIBRARY)) as library):
         for sql in VALUES + cases[:count]:
             expected = by_command_line(sluice, database, sql)
@@ -54,7 +55,8 @@ def test_queries(sluice, dialect, create, count):
             stdio.write(json.dumps(call).encode())
             for reply in [stdio.read(parse_float=Decimal), exactly(http.fetch("/mcp", call).text)]:
                 assert without_extras(reply["result"]["structuredContent"]) == expected, sql
-            assert without_extras(exactly(http.fetch("/api/query", {"sql": sql}).text)) == expected, sql
+            reply = exactly(http.fetch("/api/query", {"sql": sql}).text)
+            assert without_extras(reply) == expected, sql
             assert by_library(library, sql) == expected, sql
             kinds.add(expected if expected == FAILED else expected.get("truncated", "refused"))
     assert kinds == {FAILED, "refused", True, False}
@@ -74,7 +76,8 @@ def test_checks(sluice):
     "ls", "psql -c 'DELETE FROM t'", "psql -d prod -c 'INSERT INTO t SELECT 1'", "dropdb shop"])
 def test_tool_calls(sluice, command):
     call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(sluice.cwd)}
-    hook = json.loads(sluice.run("hook", "--host", "json", stdin=json.dumps(call), status=None).stdout)
+    done = sluice.run("hook", "--host", "json", stdin=json.dumps(call), status=None)
+    hook = json.loads(done.stdout)
     with bindings.Sluice(library=str(LIBRARY)) as library:
         judged = library.judge("Bash", call["tool_input"], call["cwd"])
     assert (judged["decision"], judged["rule"]) == (hook["decision"], hook["rule"])

@@ -5,13 +5,14 @@ import subprocess
 from pathlib import Path
 
 from support.program import ROOT
-from support.serving import HttpServer, events_of, scripted_model
+from support.serving import HttpServer, events_of, scripted_model, suspend_a_write
 
 CAPS = {"max_rows": 2, "max_bytes": 4096, "max_cost": 1e6, "timeout": 20}
 EXCHANGES = [
     ("/health", None, 200),
     ("/api/info", None, 200),
-    ("/api/query", {"sql": "SELECT name, id FROM customers", "chart": True, "csv": True, **CAPS}, 200),
+    ("/api/query", {"sql": "SELECT name, id FROM customers", "chart": True, "csv": True}, 200),
+    ("/api/query", {"sql": "SELECT id FROM orders", **CAPS}, 200),
     ("/api/query", {"sql": "DROP TABLE orders"}, 403),
     ("/api/query", {"sql": "SELECT nothing_such FROM orders"}, 422),
     ("/api/check", {"sql": "SELECT * FROM orders", "max_cost": 1e6}, 200),
@@ -47,8 +48,7 @@ def samples_of(server, document):
 
 
 def test_requests_and_responses_fit_their_schemas(sluice, shop):
-    write = {"tool_name": "Bash", "tool_input": {"command": "psql -d prod -c 'INSERT INTO t SELECT 1'"}}
-    sluice.run("hook", "--host", "json", stdin=json.dumps(write), status=2)
+    suspend_a_write(sluice)
     model = scripted_model(sluice, "grep -q Annihilate && echo DROP TABLE orders || "
                                    "echo SELECT name, id FROM customers")
     with HttpServer(sluice, "--db", shop, "--model", model) as server:

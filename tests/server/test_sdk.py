@@ -24,4 +24,5 @@ def test_stdio(sluice, shop):
 
 
 def test_streamable_http(sluice, server):
-    drive(sluice, "http", f"http://127.0.0.1:{server.port}/mcp", server.token, server=server.process)
+    url = f"http://127.0.0.1:{server.port}/mcp"
+    drive(sluice, "http", url, server.token, server=server.process)

@@ -36,6 +36,13 @@ def scripted_model(sluice, script):
     return f"command:{path}"
 
 
+def suspend_a_write(sluice):
+    """Leaves a request pending."""
+    command = "psql -d prod -c 'INSERT INTO t SELECT 1'"
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    sluice.run("hook", "--host", "json", stdin=json.dumps(call), status=2)
+
+
 def is_computing(process):
     """Whether any of its threads is running or waiting for a core, at three looks in a row."""
     def state(task):

@@ -1,16 +1,14 @@
 """Runs page_test.js in Chromium against a server on the demo warehouse."""
-import json
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
-from support.serving import HttpServer
+from support.serving import HttpServer, suspend_a_write
 
 
 def test_the_page(sluice):
-    write = {"tool_name": "Bash", "tool_input": {"command": "psql -d prod -c 'INSERT INTO t SELECT 1'"}}
-    sluice.run("hook", "--host", "json", stdin=json.dumps(write), status=2)
+    suspend_a_write(sluice)
     sluice.run("seed", "demo.duckdb")
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     assert chromium, "install Chromium, or name it in CHROMIUM"
