@@ -1,7 +1,7 @@
 if(NOT SLUICE_TESTS)
   return()
 endif()
-target_link_libraries(tests-api-test_library PRIVATE libsluice)
+target_sources(tests-api-test_library PRIVATE ${api_sources})
 
 # ThreadSanitizer cannot share objects with AddressSanitizer, so the library is compiled once more.
 get_target_property(sources core SOURCES)

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Callable, Iterator
 
-from cases.mcp import MANY_ROWS, ONE_ROW, ORDERS
 from measure import DATA, PEERS, ROOT, Row
+from orders import MANY_ROWS, ONE_ROW, ORDERS
 from support.library import LIBRARY, bindings
 from support.program import read_cases
 from support.serving import create_sqlite

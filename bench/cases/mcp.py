@@ -4,19 +4,11 @@ from typing import Iterator
 
 from mcp_latency import Figures, measure_server
 from measure import PEERS, ROOT, SLUICE, Row
+from orders import MANY_ROWS, ONE_ROW, ORDERS
 from support.servers import postgres_server
 from support.serving import create_sqlite
 
 DBHUB = ROOT / "bench/node_modules/@bytebase/dbhub/dist/index.js"
-ORDERS = """
-    CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, total REAL);
-    INSERT INTO orders
-    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
-    SELECT i, i % 997, 'completed', i % 500 + 0.25 FROM n;
-    ANALYZE;
-"""
-ONE_ROW = "SELECT * FROM orders WHERE id = 77"
-MANY_ROWS = "SELECT * FROM orders WHERE id <= 1000"
 
 
 def compare_on(engine: str, database: str, dsn: str) -> Iterator[Row]:

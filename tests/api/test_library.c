@@ -1,4 +1,4 @@
-/* The shared library through its public header alone, so that leaks and bad frees show. */
+/* The library through its public header alone, so that leaks and bad frees show. */
 #include <sluice.h>
 
 #include <glib.h>
