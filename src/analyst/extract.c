@@ -1,7 +1,9 @@
 #include "analyst/extract.h"
 
+#include "analyst/words.h"
 #include "base/text.h"
 #include "sql/lexer.h"
+#include "sql/reader.h"
 
 #include <string.h>
 
@@ -51,31 +53,31 @@ static BlockKind kind_of(const Search *search, const char *start, const char *en
                                                       : BLOCK_UNKNOWN;
 }
 
-/* "If you also want…": what follows such words is an aside, and the answer came before. */
-static bool introduces_aside(const char *start, const char *end)
+/* A later block is a correction, unless it quotes a piece of the earlier one, or the words before
+ * it make it an aside. */
+static bool supersedes(const Search *search, const char *start, const char *sql)
 {
-    g_autofree char *prose = g_ascii_strdown(start, end - start);
-    const char *const *cue = WORDS("alternative", "if you", "you could", "you can also", "optional",
-                                   "for example", "to verify", "to check", "do not use", "avoid");
-    while (*cue && !strstr(prose, *cue))
-        cue++;
-    return *cue && !strstr(prose, "final") && !strstr(prose, "corrected");
+    const char *lead_start = MIN(search->prose, start);
+    g_autofree char *lead = g_strndup(lead_start, start - lead_start);
+    if (words_mention(lead, WORDS("final query", "final sql", "final answer", "corrected")))
+        return true;
+    return !strstr(search->best, sql) &&
+           !words_mention(lead,
+                          WORDS("alternative", "if you", "you could", "you can also", "optional",
+                                "for example", "to verify", "to check", "do not use", "avoid"));
 }
 
-/* A later block is a correction, unless it is an aside or quotes a piece of the earlier one. */
 static void offer(Search *search, const char *start, const char *end, BlockKind kind)
 {
     g_autofree char *sql = g_strstrip(g_strndup(start, end - start));
-    bool replaces = kind > search->kind ||
-                    (kind == search->kind && search->best && !strstr(search->best, sql) &&
-                     !introduces_aside(MIN(search->prose, start), start));
-    search->prose = end;
-    search->blocks++;
-    if (replaces) {
+    if (kind > search->kind ||
+        (kind == search->kind && search->best && supersedes(search, start, sql))) {
         g_free(search->best);
         search->best = g_steal_pointer(&sql);
         search->kind = kind;
     }
+    search->prose = end;
+    search->blocks++;
 }
 
 static const char *line_end(const char *at)
@@ -83,8 +85,8 @@ static const char *line_end(const char *at)
     return at + strcspn(at, "\n");
 }
 
-/* Marks inside a literal do not close a fence, so it closes only at an edge of a line, or on the
- * line that opened it. */
+/* Marks inside a literal do not close a fence, so it closes only at an edge of a line, on the
+ * line that opened it, or with the last marks of all. */
 static const char *find_closing(const char *body, const char *marks, const char *end)
 {
     const char *first_line_end = line_end(body);
@@ -94,7 +96,7 @@ static const char *find_closing(const char *body, const char *marks, const char 
             before--;
         const char *after = at + strspn(at, (char[]){*marks, '\0'});
         char next = after[strspn(after, " \t\r")];
-        if (at < first_line_end || before[-1] == '\n' || next == '\n' || next == '\0')
+        if (at < first_line_end || before[-1] == '\n' || next == '\n' || !strstr(after, marks))
             return at;
         at = after;
     }
@@ -115,6 +117,10 @@ static void search_fences(Search *search, const char *text, const char *marks)
             body = label;
         g_autofree char *language = g_ascii_strdown(label, body - label);
         const char *close = find_closing(body, marks, search->end);
+        /* Attributes may follow the language. */
+        if (*language && line_end(body) < close &&
+            kind_of(search, body, line_end(body)) == BLOCK_UNKNOWN)
+            body = line_end(body);
         BlockKind kind = kind_of(search, body, close);
         bool says_sql =
             strstr(language, "sql") || text_among(language, WORDS("duckdb", "postgres", "trino"));
@@ -149,8 +155,8 @@ static bool opens_prose(const SqlLexer *lexer, SqlToken token, const char *gap, 
         return false;
     bool after_blank = memchr(newline + 1, '\n', gap + length - newline - 1) != NULL;
     if (token.kind != TOKEN_WORD)
-        return g_str_has_prefix(at, "**") ||
-               (after_blank && token.kind != TOKEN_SEMICOLON && *at != '(');
+        return g_str_has_prefix(at, "**") || g_str_has_prefix(at, "```") ||
+               g_str_has_prefix(at, "</") || (after_blank && !strchr(";,(", *at));
     const char *last = line_end(at) - 1;
     while (g_ascii_isspace(*last))
         last--;
@@ -168,17 +174,19 @@ static const char *find_end(const Search *search, const char *start)
     for (int depth = 0;;) {
         const char *gap = start + before.offset + before.length;
         SqlToken token = sql_lexer_next(&lexer);
+        const char *end = gap[-1] == '.' ? gap - 1 : gap;
         if (token.kind == TOKEN_END)
-            return before.kind == TOKEN_DOT ? gap - 1 : gap;
+            return end;
         const char *at = start + token.offset;
         bool expects_more = depth > 0 || before.kind == TOKEN_COMMA ||
-                            token_listed(&lexer, before, CLAUSE_WORDS " by as");
+                            (token_listed(&lexer, before, CLAUSE_WORDS " by as") &&
+                             !sql_token_is(&lexer, before, "end"));
         bool ends = before.kind == TOKEN_SEMICOLON
                         ? !token_listed(&lexer, token, QUERY_WORDS " " OTHER_WORDS) ||
                               opens_prose(&lexer, token, gap, at - gap)
                         : !expects_more && opens_prose(&lexer, token, gap, at - gap);
         if (ends || (before.kind == TOKEN_DOT && at > gap))
-            return before.kind == TOKEN_DOT ? gap - 1 : gap;
+            return end;
         if (token.kind == TOKEN_BROKEN)
             return search->end;
         depth += (token.kind == TOKEN_OPEN) - (token.kind == TOKEN_CLOSE);
@@ -186,17 +194,31 @@ static const char *find_end(const Search *search, const char *start)
     }
 }
 
-/* "With this query you can…" and "Use the orders table." start as statements do. */
-static bool reads_as_sql(const char *start, const char *end, bool opens_clause)
+static bool is_whole_query(const Search *search, const char *start, const char *end)
 {
-    g_autofree char *sql = g_ascii_strdown(start, end - start);
-    bool selects_from = strstr(sql, "select") && (strstr(sql, "from ") || strstr(sql, "from\n"));
-    if (!opens_clause)
-        return selects_from &&
-               (g_str_has_prefix(start, "SELECT") || g_str_has_prefix(start, "WITH"));
-    if (!is_capitalised(start))
-        return strpbrk(sql, " \t\r\n") != NULL || g_ascii_isupper(*start);
-    return g_str_has_prefix(sql, "select") && selects_from && !strstr(sql, " the ");
+    g_autoptr(SqlReader) reader = sql_reader_new(start, end - start, search->dialect);
+    g_autoptr(SqlStatement) statement = sql_reader_next(reader);
+    return statement && !statement->problem && statement->tables->len > 0;
+}
+
+/* "With this query you can…" and "Use the orders table." start as statements do. Broken SQL is
+ * taken too where it plainly is SQL, so that the model hears what is wrong with it. */
+static bool reads_as_sql(const Search *search, const char *start, const char *end, BlockKind kind,
+                         bool opens_clause)
+{
+    const char *word = start + strspn(start, "(");
+    bool in_capitals = !g_ascii_islower(word[0]) && !is_capitalised(word);
+    if (kind == BLOCK_STATEMENT) {
+        SqlLexer lexer = lexer_at(search, start, end);
+        sql_lexer_next(&lexer);
+        g_autofree char *sql = g_strndup(start, end - start);
+        return in_capitals || end[-1] == ';' || strcasestr(sql, " set ") ||
+               token_listed(&lexer, sql_lexer_next(&lexer), "table view schema database from into");
+    }
+    if (opens_clause && !search->best && (in_capitals || g_str_has_prefix(word, "select")))
+        return true;
+    bool is_sentence = is_capitalised(word) && *end == '.';
+    return !is_sentence && is_whole_query(search, start, end);
 }
 
 /* Returns where to look next. */
@@ -217,22 +239,33 @@ static const char *try_inline_code(Search *search, const char *tick)
     return close + 1;
 }
 
+/* What starts at `at`, if anything does. Within a clause only a query in capitals can. */
+static BlockKind kind_starting(Search *search, const char *at, size_t word_length,
+                               bool opens_clause)
+{
+    if (!opens_clause) {
+        bool starts = g_str_has_prefix(at, "SELECT") || g_str_has_prefix(at, "WITH ");
+        return starts && !search->best ? BLOCK_QUERY : BLOCK_NONE;
+    }
+    if (*at == '(' || g_str_has_prefix(at, "--") || g_str_has_prefix(at, "/*")) {
+        search->blocks++;
+        return kind_of(search, at, search->end);
+    }
+    return kind_of(search, at, at + word_length);
+}
+
 static void search_prose(Search *search, const char *text)
 {
     bool opens_clause = true; /* at the start of a line, or after a colon */
     for (const char *at = text; *at && search->blocks < MAX_BLOCKS;) {
-        const char *word = at + (opens_clause ? strspn(at, "(") : 0);
-        const char *next = word;
+        const char *next = at;
         while (g_ascii_isalnum(*next) || *next == '_')
             next++;
-        BlockKind kind = text_listed(word, next - word, QUERY_WORDS)   ? BLOCK_QUERY
-                         : text_listed(word, next - word, OTHER_WORDS) ? BLOCK_STATEMENT
-                                                                       : BLOCK_NONE;
-        if (kind != BLOCK_NONE && (opens_clause || (kind == BLOCK_QUERY && !is_capitalised(word) &&
-                                                    g_ascii_isupper(*word)))) {
+        BlockKind kind = kind_starting(search, at, next - at, opens_clause);
+        if (kind > BLOCK_UNKNOWN) {
             const char *end = find_end(search, at);
             search->blocks++;
-            if (reads_as_sql(word, end, opens_clause)) {
+            if (reads_as_sql(search, at, end, kind, opens_clause)) {
                 offer(search, at, end, kind);
                 next = end;
             }

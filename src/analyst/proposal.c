@@ -1,8 +1,10 @@
 #include "analyst/proposal.h"
 
 #include "analyst/extract.h"
+#include "analyst/words.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "sql/lexer.h"
 
 #include <string.h>
 
@@ -111,8 +113,8 @@ static Proposal read_marked(const char *text)
 /* An object that is the whole reply, or all that its first fence holds. */
 static Proposal read_json(const char *text, SqlDialect dialect)
 {
-    const char *fence = strstr(text, "```json");
-    const char *start = *text != '{' && fence ? fence + strlen("```json") : text;
+    const char *fence = *text == '{' ? NULL : strstr(text, "```");
+    const char *start = fence ? fence + strspn(fence, "`json") : text;
     g_autoptr(json_t) object = json_loads(start, JSON_DISABLE_EOF_CHECK, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         const char *key;
@@ -133,25 +135,36 @@ static Proposal read_json(const char *text, SqlDialect dialect)
     return (Proposal){0};
 }
 
-static bool mentions_any(const char *text, const char *const *phrases)
-{
-    while (*phrases && !strcasestr(text, *phrases))
-        phrases++;
-    return *phrases != NULL;
-}
-
 /* Models that ignore the marks still say the same in their own words. */
 static ProposalKind kind_of_prose(const char *text)
 {
     if (g_str_has_suffix(text, "?"))
         return PROPOSAL_CLARIFY;
     bool denies =
-        mentions_any(text, WORDS("cannot", "can not", "n't ", "n’t ", "unable", "not possible",
-                                 "not contain", "not have", "not include", "is no ", "are no ",
-                                 "has no ", "not available", "unanswerable"));
+        words_mention(text, WORDS("cannot", "can not", "n't ", "n’t ", "unable", "not possible",
+                                  "not contain", "not have", "not include", "is no ", "are no ",
+                                  "has no ", "not available", "unanswerable"));
     bool about_data =
-        mentions_any(text, WORDS("answer", "data", "schema", "table", "column", "information"));
+        words_mention(text, WORDS("answer", "data", "schema", "table", "column", "information"));
     return denies && about_data ? PROPOSAL_CANNOT_ANSWER : PROPOSAL_NOTHING;
+}
+
+/* SELECT 'Sorry, the data cannot answer that' AS answer is no query, but a way to say so. */
+static Proposal read_apology(const char *sql, SqlDialect dialect)
+{
+    enum { MAX_TOKENS_AFTER = 3 };
+    SqlLexer lexer = {.text = sql, .length = strlen(sql), .dialect = dialect};
+    sql_lexer_next(&lexer);
+    SqlToken literal = sql_lexer_next(&lexer);
+    for (int i = 0; i < MAX_TOKENS_AFTER; i++)
+        sql_lexer_next(&lexer);
+    if (literal.kind != TOKEN_STRING || sql_lexer_next(&lexer).kind != TOKEN_END)
+        return (Proposal){0};
+    g_autoptr(GString) said = g_string_new(NULL);
+    sql_token_decode(&lexer, literal, said);
+    bool apologises =
+        g_utf8_validate(said->str, -1, NULL) && kind_of_prose(said->str) == PROPOSAL_CANNOT_ANSWER;
+    return apologises ? message(PROPOSAL_CANNOT_ANSWER, said->str) : (Proposal){0};
 }
 
 Proposal proposal_read(const char *reply, SqlDialect dialect)
@@ -162,6 +175,9 @@ Proposal proposal_read(const char *reply, SqlDialect dialect)
         proposal = read_marked(text);
     if (proposal.text)
         return proposal;
-    char *sql = extract_sql(text, dialect);
-    return sql ? (Proposal){PROPOSAL_SQL, sql} : message(kind_of_prose(text), text);
+    g_autofree char *sql = extract_sql(text, dialect);
+    if (!sql)
+        return message(kind_of_prose(text), text);
+    proposal = read_apology(sql, dialect);
+    return proposal.text ? proposal : (Proposal){PROPOSAL_SQL, g_steal_pointer(&sql)};
 }

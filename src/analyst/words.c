@@ -175,6 +175,13 @@ char *word_make_singular(char *word)
     return word;
 }
 
+bool words_mention(const char *text, const char *const *phrases)
+{
+    while (*phrases && !strcasestr(text, *phrases))
+        phrases++;
+    return *phrases != NULL;
+}
+
 Stemmer *stemmer_new(GError **error)
 {
     g_autofree Stemmer *stemmer = g_new0(Stemmer, 1);

@@ -36,6 +36,9 @@ bool word_is_affix(const char *word);
 /* Drops a regular plural's ending in place, and returns `word`. */
 char *word_make_singular(char *word);
 
+/* Whether `text` holds one of the NULL-ended `phrases`, in any ASCII case. */
+bool words_mention(const char *text, const char *const *phrases);
+
 /* Snowball's English stemmer. One thread uses it at a time. */
 typedef struct Stemmer Stemmer;
 

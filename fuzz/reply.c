@@ -1,0 +1,30 @@
+/* A model's reply, as a provider's JSON and as text. */
+#include "analyst/proposal.h"
+#include "model/service.h"
+#include "target.h"
+
+#include <string.h>
+
+static void read_text(const char *text, SqlDialect dialect)
+{
+    g_auto(Proposal) proposal = proposal_read(text, dialect);
+    g_assert_true(g_utf8_validate(proposal.text, -1, NULL));
+    g_assert_cmpuint(strlen(proposal.text), <=, strlen(text));
+    if (proposal.kind == PROPOSAL_SQL)
+        g_assert_cmpstr(proposal.text, !=, "");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const Protocol *protocols[] = {&openai_protocol, &anthropic_protocol, &ollama_protocol};
+    g_autoptr(GString) body = g_string_new_len((const char *)data, (gssize)size);
+    SqlDialect dialect = size % (SQL_TRINO + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++) {
+        g_auto(Reply) reply = {0};
+        if (service_read(protocols[i], body->str, size, &reply))
+            read_text(reply.text, dialect);
+    }
+    g_autofree char *text = g_utf8_make_valid(body->str, (gssize)size);
+    read_text(text, dialect);
+    return 0;
+}
