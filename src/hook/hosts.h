@@ -14,12 +14,12 @@ enum {
 
 typedef struct {
     const char *name;
-    ToolNaming naming;
     const char *project_variable; /* names the host's project folder in the hook's environment */
-    bool starts_in_project;       /* or it runs the hook there, whatever the call's own folder */
     const char *pass;             /* printed when sluice has no objection */
     const char *denial;           /* a format for the reason as JSON; NULL for sluice's own form */
     int denial_status;
+    ToolNaming naming;
+    bool starts_in_project; /* it runs the hook in the project's folder, wherever the call runs */
 } Host;
 
 /* `name` is one of HOST_NAMES. */

@@ -87,7 +87,7 @@ static bool switches_hooks_off(const json_t *settings)
 }
 
 /* Adds to `places` once for each time that the file would run the hook on one call. */
-static void check_file(const HostFiles *host, const Project *project, const Settings *settings,
+static void check_file(const HostFiles *host, const Project *project, const JsonFile *settings,
                        GPtrArray *places, GPtrArray *report)
 {
     g_autofree char *file = project_show_path(project, settings->path);

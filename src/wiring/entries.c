@@ -11,7 +11,7 @@ enum { TIMEOUT_MARGIN_SECONDS = 7 };
 bool host_files_load(HostFiles *host, const Layout *layout, const Project *project, GError **error)
 {
     host->layout = layout;
-    host->files = g_ptr_array_new_with_free_func((GDestroyNotify)settings_free);
+    host->files = g_ptr_array_new_with_free_func((GDestroyNotify)json_file_free);
     for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
         g_autofree char *path = layout_path(layout, scope, project);
         for (Scope earlier = 0; earlier < scope; earlier++) {
@@ -20,7 +20,7 @@ bool host_files_load(HostFiles *host, const Layout *layout, const Project *proje
         }
         if (host->scopes[scope])
             continue;
-        host->scopes[scope] = settings_load(path, layout->syntax, error);
+        host->scopes[scope] = json_file_load(path, layout->syntax, error);
         if (!host->scopes[scope])
             return false;
         g_ptr_array_add(host->files, host->scopes[scope]);
@@ -93,7 +93,7 @@ static void entry_clear(void *entry)
     g_free(((Entry *)entry)->command);
 }
 
-GArray *entries_find(const Layout *layout, const Settings *settings)
+GArray *entries_find(const Layout *layout, const JsonFile *settings)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(entries, entry_clear);
@@ -110,7 +110,7 @@ GArray *entries_find(const Layout *layout, const Settings *settings)
 }
 
 /* Last first, so that the indexes of the others hold. What is left empty goes too. */
-void entries_remove(const Layout *layout, Settings *settings)
+void entries_remove(const Layout *layout, JsonFile *settings)
 {
     g_autoptr(GArray) entries = entries_find(layout, settings);
     json_t *events = json_object_get(settings->root, "hooks");
@@ -128,10 +128,10 @@ void entries_remove(const Layout *layout, Settings *settings)
         json_object_del(settings->root, "hooks");
 }
 
-static bool has_same_entries(const Layout *layout, const Settings *settings, json_t *wiring)
+static bool has_same_entries(const Layout *layout, const JsonFile *settings, json_t *wiring)
 {
     g_autoptr(GArray) present = entries_find(layout, settings);
-    g_autoptr(GArray) wanted = entries_find(layout, &(Settings){.root = wiring});
+    g_autoptr(GArray) wanted = entries_find(layout, &(JsonFile){.root = wiring});
     bool same = present->len > 0 && present->len == wanted->len;
     for (guint i = 0; same && i < wanted->len; i++)
         same = json_equal(g_array_index(present, Entry, i).group,
@@ -139,7 +139,7 @@ static bool has_same_entries(const Layout *layout, const Settings *settings, jso
     return same;
 }
 
-bool entries_set(const Layout *layout, Settings *settings, const HookCommand *command,
+bool entries_set(const Layout *layout, JsonFile *settings, const HookCommand *command,
                  GError **error)
 {
     g_autofree char *text = hook_command_text(command);
@@ -152,5 +152,5 @@ bool entries_set(const Layout *layout, Settings *settings, const HookCommand *co
     if (has_same_entries(layout, settings, wiring))
         return true;
     entries_remove(layout, settings);
-    return settings_merge(settings, wiring, error);
+    return json_file_merge(settings, wiring, error);
 }

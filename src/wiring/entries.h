@@ -6,7 +6,7 @@
 
 /* Borrows from the settings. */
 typedef struct {
-    const Settings *settings;
+    const JsonFile *settings;
     const char *event;
     json_t *group; /* holds the matcher; the same as `handler` on hosts that have no groups */
     json_t *handler;
@@ -15,11 +15,11 @@ typedef struct {
     char *command; /* owned */
 } Entry;
 
-/* The host's files, each loaded once. Scopes that share a file share its Settings. */
+/* The host's files, each loaded once. Scopes that share a file share its JsonFile. */
 typedef struct {
     const Layout *layout;
-    Settings *scopes[SCOPE_COUNT];
-    GPtrArray *files; /* Settings */
+    JsonFile *scopes[SCOPE_COUNT];
+    GPtrArray *files; /* JsonFile */
 } HostFiles;
 
 bool host_files_load(HostFiles *host, const Layout *layout, const Project *project, GError **error);
@@ -30,10 +30,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostFiles, host_files_clear)
 bool host_files_enable_plugin(const HostFiles *host);
 
 /* The entries that run before a tool call, as an array of Entry. The caller unrefs it. */
-GArray *entries_find(const Layout *layout, const Settings *settings);
+GArray *entries_find(const Layout *layout, const JsonFile *settings);
 
-void entries_remove(const Layout *layout, Settings *settings);
+void entries_remove(const Layout *layout, JsonFile *settings);
 
 /* Leaves the file with just the entries that run `command`, and as it is if it has them. */
-bool entries_set(const Layout *layout, Settings *settings, const HookCommand *command,
+bool entries_set(const Layout *layout, JsonFile *settings, const HookCommand *command,
                  GError **error);

@@ -33,7 +33,7 @@ static bool has_entries(const HostFiles *host, Scope scope)
 /* Personal wiring must neither double the team's nor replace it. */
 static bool has_team_wiring(const HostFiles *host, const Project *project)
 {
-    const Settings *shared = host->scopes[SCOPE_SHARED];
+    const JsonFile *shared = host->scopes[SCOPE_SHARED];
     g_autoptr(GArray) entries = entries_find(host->layout, shared);
     return entries->len > 0 &&
            (hook_command_is_shared(g_array_index(entries, Entry, 0).command) ||
@@ -60,14 +60,14 @@ static bool write_entries(HostFiles *host, const Project *project, const InitOpt
         .destructive = scope == SCOPE_USER ? DESTRUCTIVE_DENIED : options->destructive,
         .wait = options->wait,
     };
-    Settings *target = host->scopes[scope];
-    Settings *personal = host->scopes[SCOPE_PERSONAL];
+    JsonFile *target = host->scopes[scope];
+    JsonFile *personal = host->scopes[SCOPE_PERSONAL];
     if (!entries_set(host->layout, target, &command, error) ||
-        !settings_save(target, project, error))
+        !json_file_save(target, project, error))
         return false;
     if (personal != target && personal != host->scopes[SCOPE_USER]) {
         entries_remove(host->layout, personal);
-        if (!settings_save(personal, project, error))
+        if (!json_file_save(personal, project, error))
             return false;
     }
     return scope == SCOPE_USER ||
@@ -94,8 +94,8 @@ static bool wire_host(const Layout *layout, const Project *project, const InitOp
     Scope scope = is_personal ? personal_scope(&host, project) : SCOPE_SHARED;
     if (!write_entries(&host, project, options, scope, error))
         return false;
-    const Settings *target = host.scopes[scope];
-    if (settings_changed(target))
+    const JsonFile *target = host.scopes[scope];
+    if (json_file_changed(target))
         report_change(report, project, layout->title,
                       scope == SCOPE_USER ? "wired, for all your projects, in" : "wired in",
                       target->path);
@@ -190,16 +190,16 @@ static bool unwire_host(const Layout *layout, const Project *project, GPtrArray 
     if (!host_files_load(&host, layout, project, error))
         return false;
     for (guint i = 0; i < host.files->len; i++) {
-        Settings *settings = host.files->pdata[i];
+        JsonFile *settings = host.files->pdata[i];
         entries_remove(layout, settings);
-        if (!settings_changed(settings))
+        if (!json_file_changed(settings))
             continue;
         if (settings == host.scopes[SCOPE_USER] && registry_has_others(project->root)) {
             report_kept(report, project, layout->title, "left wired, for your other projects, in",
                         settings->path);
             continue;
         }
-        if (!settings_save(settings, project, error) ||
+        if (!json_file_save(settings, project, error) ||
             !project_set_sight(project, settings->path, GIT_SEES, error))
             return false;
         report_change(report, project, layout->title, "unwired in", settings->path);

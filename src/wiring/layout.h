@@ -1,7 +1,7 @@
 /* Where each host keeps its hooks and MCP servers, and what an entry there looks like. */
 #pragma once
 
-#include "wiring/settings.h"
+#include "wiring/json_file.h"
 
 #define LAYOUT_NAMES "claude|codex|gemini|copilot|cursor|opencode"
 
@@ -25,14 +25,14 @@ typedef struct {
     const char *home;           /* under $HOME; NULL for $XDG_CONFIG_HOME/NAME */
     const char *home_variable;  /* names another such folder */
     const char *files[SCOPE_COUNT];
-    JsonSyntax syntax;
     const char *wiring; /* JSON with %1$s for the command, and %2$d for its timeout in seconds */
     const char *command_key;
     const char *timeout_key;
-    int timeout_units; /* to the second */
     const char *probe; /* a shell call as the host sends it, with %s for the command */
-    TrustModel trust;
     const char *mcp_file;
+    int timeout_units; /* to the second */
+    JsonSyntax syntax;
+    TrustModel trust;
     McpFormat mcp_format;
 } Layout;
 

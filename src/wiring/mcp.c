@@ -90,13 +90,13 @@ static bool set_in_json(const Layout *layout, const Project *project, const char
 {
     bool is_opencode = layout->mcp_format == MCP_OPENCODE_JSON;
     const char *key = is_opencode ? "mcp" : "mcpServers";
-    g_autoptr(Settings) settings =
-        settings_load(path, is_opencode ? SYNTAX_WITH_COMMENTS : layout->syntax, error);
+    g_autoptr(JsonFile) settings =
+        json_file_load(path, is_opencode ? SYNTAX_WITH_COMMENTS : layout->syntax, error);
     if (!settings)
         return false;
     if (command) {
         g_autoptr(json_t) place = json_pack("{s{s{}}}", key, SERVER_NAME);
-        if (!settings_merge(settings, place, error))
+        if (!json_file_merge(settings, place, error))
             return false;
     }
     json_t *servers = json_object_get(settings->root, key);
@@ -105,8 +105,8 @@ static bool set_in_json(const Layout *layout, const Project *project, const char
                                server_json(layout->mcp_format, command));
     else if (json_object_del(servers, SERVER_NAME) == 0 && json_object_size(servers) == 0)
         json_object_del(settings->root, key);
-    *changed = settings_changed(settings);
-    return settings_save(settings, project, error);
+    *changed = json_file_changed(settings);
+    return json_file_save(settings, project, error);
 }
 
 #define TOML_TABLE "[mcp_servers." SERVER_NAME "]"

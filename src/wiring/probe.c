@@ -5,6 +5,8 @@
 #include "hook/hosts.h"
 #include "wiring/hook_command.h"
 
+#include <fcntl.h>
+#include <glib-unix.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -61,8 +63,8 @@ static bool send_call(const Layout *layout, const Project *project, GStrv argv, 
 {
     g_autofree char *call = g_strdup_printf(layout->probe, command);
     int ends[2];
-    if (pipe(ends) != 0)
-        return fail_errno(error, "cannot make a pipe");
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return false;
     files_write_all(ends[1], call, strlen(call));
     close(ends[1]);
     /* No state can be kept there, so the probe stays out of the audit log. */

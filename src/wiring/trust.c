@@ -68,15 +68,15 @@ static Distrust check_codex(const HostFiles *host, const Project *project, const
     return (Distrust){message, NOTE_PROBLEM};
 }
 
-static Settings *load_home_file(const HostFiles *host, const char *name)
+static JsonFile *load_home_file(const HostFiles *host, const char *name)
 {
     g_autofree char *path = layout_home_path(host->layout, name);
-    return settings_load(path, SYNTAX_WITH_COMMENTS, NULL);
+    return json_file_load(path, SYNTAX_WITH_COMMENTS, NULL);
 }
 
 static Distrust check_gemini(const HostFiles *host, const Project *project)
 {
-    g_autoptr(Settings) rules = load_home_file(host, "trustedFolders.json");
+    g_autoptr(JsonFile) rules = load_home_file(host, "trustedFolders.json");
     const json_t *security = json_object_get(host->scopes[SCOPE_USER]->root, "security");
     bool trusted =
         json_is_false(json_object_get(json_object_get(security, "folderTrust"), "enabled"));
@@ -100,7 +100,7 @@ static Distrust check_gemini(const HostFiles *host, const Project *project)
 
 static Distrust check_copilot(const HostFiles *host, const Project *project)
 {
-    g_autoptr(Settings) config = load_home_file(host, "config.json");
+    g_autoptr(JsonFile) config = load_home_file(host, "config.json");
     size_t i;
     json_t *folder;
     json_array_foreach (config ? json_object_get(config->root, "trustedFolders") : NULL, i,

@@ -1,4 +1,4 @@
-#include "wiring/settings.h"
+#include "wiring/json_file.h"
 
 #include "base/error.h"
 
@@ -41,7 +41,7 @@ static char *blank_comments(const char *text)
     return bare;
 }
 
-static json_t *parse(const Settings *settings, GError **error)
+static json_t *parse(const JsonFile *settings, GError **error)
 {
     const char *text = settings->bare + strspn(settings->bare, BLANKS);
     if (!*text)
@@ -61,9 +61,9 @@ static json_t *parse(const Settings *settings, GError **error)
     return NULL;
 }
 
-Settings *settings_load(const char *path, JsonSyntax syntax, GError **error)
+JsonFile *json_file_load(const char *path, JsonSyntax syntax, GError **error)
 {
-    g_autoptr(Settings) settings = g_new0(Settings, 1);
+    g_autoptr(JsonFile) settings = g_new0(JsonFile, 1);
     settings->path = g_strdup(path);
     settings->text = project_read(path, error);
     if (!settings->text)
@@ -75,7 +75,7 @@ Settings *settings_load(const char *path, JsonSyntax syntax, GError **error)
     return settings->root ? g_steal_pointer(&settings) : NULL;
 }
 
-void settings_free(Settings *settings)
+void json_file_free(JsonFile *settings)
 {
     if (settings->text)
         g_string_free(settings->text, TRUE);
@@ -86,7 +86,7 @@ void settings_free(Settings *settings)
     g_free(settings);
 }
 
-bool settings_changed(const Settings *settings)
+bool json_file_changed(const JsonFile *settings)
 {
     return !json_equal(settings->root, settings->original);
 }
@@ -109,7 +109,7 @@ static bool merge(json_t *into, json_t *addition, const char *path, GError **err
     return true;
 }
 
-bool settings_merge(Settings *settings, json_t *addition, GError **error)
+bool json_file_merge(JsonFile *settings, json_t *addition, GError **error)
 {
     return merge(settings->root, addition, settings->path, error);
 }
@@ -155,7 +155,7 @@ static void copy_text(Editor *editor, size_t from, size_t to)
     g_string_append_len(editor->out, editor->text + from, (gssize)(to - from));
 }
 
-static bool rewrite_member(Editor *editor, const Settings *settings, GError **error)
+static bool rewrite_member(Editor *editor, const JsonFile *settings, GError **error)
 {
     size_t lead = editor->at;
     size_t key_start;
@@ -182,7 +182,7 @@ static bool rewrite_member(Editor *editor, const Settings *settings, GError **er
     return true;
 }
 
-static void write_new_members(Editor *editor, const Settings *settings)
+static void write_new_members(Editor *editor, const JsonFile *settings)
 {
     const char *key;
     json_t *value;
@@ -195,7 +195,7 @@ static void write_new_members(Editor *editor, const Settings *settings)
     }
 }
 
-static bool rewrite(const Settings *settings, GString *out, GError **error)
+static bool rewrite(const JsonFile *settings, GString *out, GError **error)
 {
     Editor editor = {.text = settings->text->str, .bare = settings->bare, .out = out};
     editor.line_end = strstr(editor.text, "\r\n") ? "\r\n" : "\n";
@@ -229,7 +229,7 @@ static void write_plugin(const json_t *root, GString *out)
 }
 
 /* Nothing of the user's is left: no setting but the format's version, no comment, no link. */
-static bool is_disposable(const Settings *settings)
+static bool is_disposable(const JsonFile *settings)
 {
     size_t versions = json_object_get(settings->root, "version") != NULL;
     return json_object_size(settings->root) == versions &&
@@ -237,9 +237,9 @@ static bool is_disposable(const Settings *settings)
            !g_file_test(settings->path, G_FILE_TEST_IS_SYMLINK);
 }
 
-bool settings_save(const Settings *settings, const Project *project, GError **error)
+bool json_file_save(const JsonFile *settings, const Project *project, GError **error)
 {
-    if (!settings_changed(settings))
+    if (!json_file_changed(settings))
         return true;
     if (is_disposable(settings))
         return project_write(project, settings->path, "", error);

@@ -13,17 +13,17 @@ typedef struct {
     json_t *original;
     GString *text;
     char *bare; /* `text` with its comments blanked out */
-} Settings;
+} JsonFile;
 
-Settings *settings_load(const char *path, JsonSyntax syntax, GError **error);
-void settings_free(Settings *settings);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+JsonFile *json_file_load(const char *path, JsonSyntax syntax, GError **error);
+void json_file_free(JsonFile *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsonFile, json_file_free)
 
-bool settings_changed(const Settings *settings);
+bool json_file_changed(const JsonFile *settings);
 
 /* Merges objects, appends to arrays, and sets what is missing. It fails where the file holds a
  * value of another type. */
-bool settings_merge(Settings *settings, json_t *addition, GError **error);
+bool json_file_merge(JsonFile *settings, json_t *addition, GError **error);
 
 /* Writes the file if it changed, or deletes it if nothing is left in it. */
-bool settings_save(const Settings *settings, const Project *project, GError **error);
+bool json_file_save(const JsonFile *settings, const Project *project, GError **error);
