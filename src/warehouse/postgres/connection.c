@@ -73,6 +73,7 @@ static void disconnect(Postgres *postgres)
     if (postgres->conn)
         postgres->pq.PQfinish(g_steal_pointer(&postgres->conn));
     g_hash_table_remove_all(postgres->prepared);
+    memo_see_snapshot(postgres->memo, "");
     postgres->unread_batches = 0;
     postgres->in_transaction = false;
 }
@@ -143,6 +144,7 @@ void *postgres_open(const WarehouseOptions *options, DriverJob *job, GError **er
     Postgres *postgres = g_new0(Postgres, 1);
     postgres->url = options->sources[0];
     postgres->job = job;
+    postgres->memo = memo_new();
     postgres->prepared = g_hash_table_new(g_str_hash, g_str_equal);
     postgres->type_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     postgres->strings = g_string_chunk_new(256);
@@ -160,6 +162,7 @@ void postgres_close(void *connection)
     g_hash_table_unref(postgres->prepared);
     g_hash_table_unref(postgres->type_names);
     g_string_chunk_free(postgres->strings);
+    memo_free(postgres->memo);
     g_free(postgres->search_path);
     g_free(postgres);
 }

@@ -4,6 +4,7 @@
 
 #include "base/dynlib.h"
 #include "warehouse/driver.h"
+#include "warehouse/postgres/memo.h"
 
 #include <libpq-fe.h>
 
@@ -31,18 +32,20 @@ typedef struct {
     GHashTable *type_names; /* OID to name */
     unsigned unread_batches;
     bool in_transaction;
+    Memo *memo;
 
     DriverJob *job;
-    GStringChunk *strings; /* for the job's resolved names */
-    GString *parse_trees;  /* where the server's are collected, if anywhere */
-    bool wants_cursor;     /* the plan says that the row cap will cut the result */
+    GStringChunk *strings;       /* for the job's resolved names */
+    GString *parse_trees;        /* where the server's are collected, if anywhere */
+    FunctionStanding *functions; /* as resolved, for the memo */
+    Plan plan;                   /* zero until the job has one */
 } Postgres;
 
 enum { POSTGRES_MAX_PARAMETERS = 2 };
 
 typedef enum {
     STEP_RUN,
-    STEP_STREAM, /* row by row, until `rows` is full; it must be a batch's only step */
+    STEP_STREAM, /* row by row, until `rows` is full; it must be a batch's last step */
     STEP_PARSE,  /* without planning or running */
 } StepMode;
 

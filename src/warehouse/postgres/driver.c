@@ -21,26 +21,58 @@ static double top_figure(const char *plan, const char *key)
     return found ? g_ascii_strtod(found + strlen(key), NULL) : -1;
 }
 
-static bool estimate(void *connection, DriverJob *job, double *rows, GError **error)
+static bool explain(Postgres *postgres, Plan *plan, GError **error)
 {
-    Postgres *postgres = connection;
-    postgres->job = job;
-    g_autofree char *sql = g_strconcat("EXPLAIN (FORMAT JSON) ", job->text, NULL);
+    g_autofree char *sql = g_strconcat("EXPLAIN (FORMAT JSON) ", postgres->job->text, NULL);
     g_autoptr(ResultSet) reply = catalog_rows_new();
     if (!postgres_run(postgres, &(Step){.sql = sql, .rows = reply}, 1, error))
         return false;
-    const char *plan = reply->row_count ? catalog_text(reply, 0, 0) : "";
-    double cost = top_figure(plan, "\"Total Cost\": ");
-    double returned = top_figure(plan, "\"Plan Rows\": ");
-    if (cost < 0)
-        return fail(error, ERROR_FAILED, "the server's EXPLAIN gives no cost");
-    *rows = MAX(cost / COST_OF_A_ROW, returned);
+    const char *text = reply->cell_count ? catalog_text(reply, 0, 0) : "";
+    *plan = (Plan){.cost = top_figure(text, "\"Total Cost\": "),
+                   .rows = top_figure(text, "\"Plan Rows\": "),
+                   .is_parallel = strstr(text, "\"Node Type\": \"Gather") != NULL};
+    return plan->cost >= 0 || fail(error, ERROR_FAILED, "the server's EXPLAIN gives no cost");
+}
 
-    /* A cursor stops at the cap with no need to cancel, but it has no parallel workers. */
-    postgres->wants_cursor = job->caps.max_rows <= CURSOR_MAX_ROWS &&
-                             returned > (double)job->caps.max_rows &&
-                             !strstr(plan, "\"Node Type\": \"Gather");
+static bool resolve(void *connection, DriverJob *job, const SqlStatement *statement,
+                    ResolvedTable *tables, FunctionStanding *functions, GError **error)
+{
+    Postgres *postgres = connection;
+    postgres->job = job;
+    /* Beginning the transaction is what shows whether the memo still holds. */
+    if (memo_find(postgres->memo, job->text) && !postgres_run(postgres, NULL, 0, error))
+        return false;
+    const Findings *known = memo_find(postgres->memo, job->text);
+    for (guint i = 0; known && i < statement->tables->len; i++)
+        tables[i] = known->tables[i];
+    for (guint i = 0; known && i < statement->calls->len; i++)
+        functions[i] = known->functions[i];
+    if (known)
+        return true;
+    bool resolved = postgres_resolve(postgres, statement, tables, functions, error);
+    postgres->functions = g_memdup2(functions, statement->calls->len * sizeof *functions);
+    return resolved;
+}
+
+static bool estimate(void *connection, DriverJob *job, double *rows, GError **error)
+{
+    Postgres *postgres = connection;
+    const Findings *known = memo_find(postgres->memo, job->text);
+    if (known)
+        postgres->plan = known->plan;
+    else if (explain(postgres, &postgres->plan, error))
+        memo_keep(postgres->memo, job->text, job->statement,
+                  (Findings){(ResolvedTable *)job->tables, postgres->functions, postgres->plan});
+    else
+        return false;
+    *rows = MAX(postgres->plan.cost / COST_OF_A_ROW, postgres->plan.rows);
     return true;
+}
+
+/* A cursor stops at the row cap with no need to cancel, but it has no parallel workers. */
+static bool suits_cursor(Plan plan, size_t max_rows)
+{
+    return max_rows <= CURSOR_MAX_ROWS && plan.rows > (double)max_rows && !plan.is_parallel;
 }
 
 static bool stream_through_cursor(Postgres *postgres, ResultSet *result, GError **error)
@@ -49,10 +81,10 @@ static bool stream_through_cursor(Postgres *postgres, ResultSet *result, GError 
         g_strconcat("DECLARE sluice NO SCROLL CURSOR FOR ", postgres->job->text, NULL);
     g_autofree char *fetch = g_strdup_printf("FETCH %zu FROM sluice", result->caps.max_rows + 1);
     /* The fraction keeps the plan, and so the order of rows, that the query has by itself. */
-    const Step opening[] = {{.sql = "SET LOCAL cursor_tuple_fraction = 1"}, {.sql = declare}};
-    return postgres_run(postgres, opening, G_N_ELEMENTS(opening), error) &&
-           postgres_run(postgres, &(Step){.sql = fetch, .mode = STEP_STREAM, .rows = result}, 1,
-                        error);
+    const Step steps[] = {{.sql = "SET LOCAL cursor_tuple_fraction = 1"},
+                          {.sql = declare},
+                          {.sql = fetch, .mode = STEP_STREAM, .rows = result}};
+    return postgres_run(postgres, steps, G_N_ELEMENTS(steps), error);
 }
 
 static bool fetch(void *connection, DriverJob *job, ResultSet *result, GError **error)
@@ -60,15 +92,16 @@ static bool fetch(void *connection, DriverJob *job, ResultSet *result, GError **
     Postgres *postgres = connection;
     postgres->job = job;
     Step step = {.sql = job->text, .mode = STEP_STREAM, .rows = result};
-    bool streamed = postgres->wants_cursor ? stream_through_cursor(postgres, result, error)
-                                           : postgres_run(postgres, &step, 1, error);
+    bool streamed = suits_cursor(postgres->plan, result->caps.max_rows)
+                        ? stream_through_cursor(postgres, result, error)
+                        : postgres_run(postgres, &step, 1, error);
     return streamed && postgres_name_types(postgres, result, error);
 }
 
 const Driver postgres_driver = {
     .dialect = SQL_POSTGRES,
     .open = postgres_open,
-    .resolve = postgres_resolve,
+    .resolve = resolve,
     .estimate = estimate,
     .fetch = fetch,
     .finish = postgres_finish,

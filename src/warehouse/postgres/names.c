@@ -160,11 +160,9 @@ static size_t *ask_about_tables(Postgres *postgres, const GArray *tables, Result
     return row_of;
 }
 
-bool postgres_resolve(void *connection, DriverJob *job, const SqlStatement *statement,
-                      ResolvedTable *tables, FunctionStanding *functions, GError **error)
+bool postgres_resolve(Postgres *postgres, const SqlStatement *statement, ResolvedTable *tables,
+                      FunctionStanding *functions, GError **error)
 {
-    Postgres *postgres = connection;
-    postgres->job = job;
     g_auto(Words) words = words_of(statement);
     g_autoptr(ResultSet) table_rows = catalog_rows_new();
     g_autoptr(ResultSet) word_rows = catalog_rows_new();
@@ -187,10 +185,11 @@ bool postgres_resolve(void *connection, DriverJob *job, const SqlStatement *stat
     for (guint i = 0; i < statement->tables->len; i++) {
         if (row_of[i] < table_rows->row_count)
             tables[i] = resolved_table(postgres, table_rows, row_of[i]);
-        all_allowed = all_allowed && guard_allows_table(job->policy, SQL_POSTGRES, &tables[i]);
+        all_allowed =
+            all_allowed && guard_allows_table(postgres->job->policy, SQL_POSTGRES, &tables[i]);
     }
     bool doubtful = judge_calls(&words, word_rows, functions) || additions->row_count;
     /* The careful look shows the text to the server, so it is not taken of what will be refused. */
-    return !doubtful || !all_allowed || !job->text ||
+    return !doubtful || !all_allowed ||
            postgres_check_user_code(postgres, &words, functions, error);
 }

@@ -3,9 +3,9 @@
 
 #include "warehouse/postgres/connection.h"
 
-/* The Driver's `resolve`. */
-bool postgres_resolve(void *connection, DriverJob *job, const SqlStatement *statement,
-                      ResolvedTable *tables, FunctionStanding *functions, GError **error);
+/* Does what the Driver's `resolve` is to do, from the catalog. */
+bool postgres_resolve(Postgres *postgres, const SqlStatement *statement, ResolvedTable *tables,
+                      FunctionStanding *functions, GError **error);
 
 /* The distinct last parts of the names of a statement's calls and types. */
 typedef struct {

@@ -2,14 +2,16 @@
 #include "warehouse/postgres/rows.h"
 
 #include "base/error.h"
+#include "warehouse/common/catalog.h"
 #include "warehouse/common/server.h"
 
 #include <poll.h>
 #include <string.h>
 
 /* Set for each transaction, not for the session, which a pooler may hand to someone else. They fix
- * how text is read, and make values print exactly. */
-static const char pin_sql[] = "SELECT pg_catalog.set_config('search_path', $1, true),"
+ * how text is read, and make values print exactly. The snapshot is for the memo. */
+static const char pin_sql[] = "SELECT pg_catalog.txid_current_snapshot(),"
+                              " pg_catalog.set_config('search_path', $1, true),"
                               " pg_catalog.set_config('statement_timeout', $2, true),"
                               " pg_catalog.set_config('standard_conforming_strings', 'on', true),"
                               " pg_catalog.set_config('client_encoding', 'UTF8', true),"
@@ -97,8 +99,7 @@ static bool send_step(Postgres *postgres, const Step *step, GArray *awaited)
         return pq->PQsendPrepare(conn, "", step->sql, 0, NULL);
     if (step->name)
         return pq->PQsendQueryPrepared(conn, step->name, count, step->parameters, NULL, NULL, 0);
-    return pq->PQsendQueryParams(conn, step->sql, count, NULL, step->parameters, NULL, NULL, 0) &&
-           (step->mode != STEP_STREAM || pq->PQsetSingleRowMode(conn));
+    return pq->PQsendQueryParams(conn, step->sql, count, NULL, step->parameters, NULL, NULL, 0);
 }
 
 /* Reads one step's replies, or as many as fill its rows. */
@@ -106,8 +107,9 @@ static bool read_step(Postgres *postgres, const Step *step, GError **error)
 {
     const Libpq *pq = &postgres->pq;
     ExecStatusType status = PGRES_SINGLE_TUPLE;
-    bool read = true;
-    while (status == PGRES_SINGLE_TUPLE && !(step->rows && step->rows->truncated)) {
+    bool read = step->mode != STEP_STREAM || pq->PQsetSingleRowMode(postgres->conn) ||
+                fail(error, ERROR_FAILED, "libpq cannot stream rows");
+    while (read && status == PGRES_SINGLE_TUPLE && !(step->rows && step->rows->truncated)) {
         PGresult *reply = next_reply(postgres, postgres->job, error);
         if (!reply)
             return false;
@@ -121,6 +123,9 @@ static bool read_step(Postgres *postgres, const Step *step, GError **error)
             postgres_add_rows(pq, reply, step->rows);
         pq->PQclear(reply);
     }
+    /* The NULL that ends a statement's replies makes the next statement the current one. */
+    if (read && status != PGRES_SINGLE_TUPLE)
+        pq->PQgetResult(postgres->conn);
     return read;
 }
 
@@ -157,7 +162,7 @@ bool postgres_exchange(Postgres *postgres, const Step *steps, size_t count, GErr
             done++;
     forget_unprepared(postgres, awaited, done);
 
-    bool cut = steps->rows && steps->rows->truncated;
+    bool cut = count && steps[count - 1].rows && steps[count - 1].rows->truncated;
     DriverJob brief = job_within(postgres->job, SERVER_DRAIN_MS);
     if ((failure && failure->code != ERROR_QUERY) || (cut && !drain(postgres, &brief, NULL)))
         postgres_abandon(postgres);
@@ -183,18 +188,21 @@ bool postgres_run(Postgres *postgres, const Step *steps, size_t count, GError **
         return false;
 
     g_autofree char *limit = g_strdup_printf("%d", job_server_limit_ms(postgres->job));
+    g_autoptr(ResultSet) pinned = catalog_rows_new();
     const Step opening[] = {
         {.sql = "BEGIN READ ONLY"},
-        {.sql = pin_sql, .name = "sluice_pin", .parameters = {postgres->search_path, limit}},
+        {.sql = pin_sql,
+         .name = "sluice_pin",
+         .parameters = {postgres->search_path, limit},
+         .rows = pinned},
     };
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(Step));
     g_array_append_vals(batch, opening, G_N_ELEMENTS(opening));
-    postgres->in_transaction = true;
-    if (count && steps->mode == STEP_STREAM)
-        return postgres_exchange(postgres, opening, G_N_ELEMENTS(opening), error) &&
-               postgres_exchange(postgres, steps, count, error);
     g_array_append_vals(batch, steps, count);
-    return postgres_exchange(postgres, (const Step *)batch->data, batch->len, error);
+    postgres->in_transaction = true;
+    bool ran = postgres_exchange(postgres, (const Step *)batch->data, batch->len, error);
+    memo_see_snapshot(postgres->memo, pinned->cell_count ? catalog_text(pinned, 0, 0) : "");
+    return ran;
 }
 
 /* The reply is read before the next batch, so that nobody waits for it. */
@@ -206,6 +214,7 @@ void postgres_finish(void *connection)
         !send_batch(postgres, &(Step){.sql = "ROLLBACK"}, 1, awaited, NULL))
         postgres_abandon(postgres);
     postgres->in_transaction = false;
-    postgres->wants_cursor = false;
+    postgres->plan = (Plan){0};
+    g_clear_pointer(&postgres->functions, g_free);
     g_string_chunk_clear(postgres->strings);
 }
