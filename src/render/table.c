@@ -8,12 +8,12 @@ enum {
     COLUMN_GAP = 2,
     /* A longer value sticks out of its column, or one large cell would pad every row to match. */
     MAX_COLUMN_WIDTH = 200,
+    MEASURE_AGAIN = G_MAXUINT8, /* in place of a cell's width: it has escapes, or is very wide */
 };
 
 typedef struct {
     size_t width;
     bool holds_text; /* so it is aligned to the left */
-    bool needs_care; /* some cell is not printable ASCII */
 } Layout;
 
 /* Text that is safe to print, and the terminal columns that it takes. */
@@ -62,7 +62,8 @@ static void widen(Layout *layout, Shown shown)
     layout->width = MAX(layout->width, MIN(shown.width, MAX_COLUMN_WIDTH));
 }
 
-static Layout *lay_out(const ResultSet *result, GString *scratch)
+/* Also fills `widths`, one for each cell. */
+static Layout *lay_out(const ResultSet *result, guint8 *widths, GString *scratch)
 {
     Layout *layouts = g_new0(Layout, result->column_count);
     for (size_t column = 0; column < result->column_count; column++) {
@@ -73,11 +74,14 @@ static Layout *lay_out(const ResultSet *result, GString *scratch)
         for (size_t column = 0; column < result->column_count; column++) {
             Cell cell = result_cell(result, row, column);
             Layout *layout = &layouts[column];
-            bool plain = is_printable_ascii(cell);
-            layout->needs_care |= !plain;
+            Shown raw = show_plain(cell);
+            Shown shown = is_printable_ascii(cell) ? raw : show_with_care(cell, scratch);
+            /* An escape is always longer than what it stands for. */
+            *widths++ = shown.length == raw.length ? (guint8)MIN(shown.width, MEASURE_AGAIN)
+                                                   : MEASURE_AGAIN;
             layout->holds_text |=
                 cell.kind == CELL_TEXT || cell.kind == CELL_BOOLEAN || cell.kind == CELL_JSON;
-            widen(layout, plain ? show_plain(cell) : show_with_care(cell, scratch));
+            widen(layout, shown);
         }
     }
     return layouts;
@@ -122,13 +126,16 @@ char *render_cut_notice(const ResultSet *result)
 void render_table(GString *out, const ResultSet *result)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    g_autofree Layout *layouts = lay_out(result, scratch);
+    g_autofree guint8 *widths = g_new(guint8, result->row_count * result->column_count);
+    g_autofree Layout *layouts = lay_out(result, widths, scratch);
     append_heading(out, result, layouts, scratch);
     for (size_t row = 0; row < result->row_count; row++) {
         for (size_t column = 0; column < result->column_count; column++) {
             Cell cell = result_cell(result, row, column);
-            bool plain = !layouts[column].needs_care || is_printable_ascii(cell);
-            append_aligned(out, plain ? show_plain(cell) : show_with_care(cell, scratch),
+            Shown shown = show_plain(cell);
+            shown.width = widths[row * result->column_count + column];
+            append_aligned(out,
+                           shown.width == MEASURE_AGAIN ? show_with_care(cell, scratch) : shown,
                            &layouts[column]);
         }
         buffer_end_line(out);
