@@ -1,0 +1,10 @@
+/* What a grant is bound to: all that decides what a suspended call would do. */
+#pragma once
+
+#include "hook/judging.h"
+
+/* SHA-256 in hex, which the caller frees. Fails if git cannot report on a project. */
+char *fingerprint_of(Judge *judge, GError **error);
+
+/* Makes the fingerprint cover HEAD and the uncommitted changes of the repository at `folder`. */
+void fingerprint_cover_project(Judge *judge, const char *folder);

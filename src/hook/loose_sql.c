@@ -1,0 +1,166 @@
+/* Telling SQL from other text, and judging it where the engine is not known. */
+#include "hook/session.h"
+#include "sql/lexer.h"
+#include "sql/reader.h"
+
+#define OBJECTS                                                                                    \
+    "table schema database view materialized index sequence function procedure trigger type "      \
+    "extension role user owned or temp temporary unique external transient stage warehouse policy"
+
+/* A verb, and a word that must follow it at once, or after a name. */
+static const struct {
+    const char *verbs;
+    const char *next;
+    const char *after_name;
+} openings[] = {
+    {"drop create alter", OBJECTS, NULL},
+    {"delete", "from", "from where"},
+    {"insert replace merge copy", "into overwrite or ignore", NULL},
+    {"copy", NULL, "from"},
+    {"update", NULL, "set"},
+    {"truncate", "table", "; , cascade restart"},
+    {"grant revoke", "all select insert update delete usage role", NULL},
+    {"with", "recursive", "as ("},
+    {"call", NULL, "("},
+    {"do", "language", NULL},
+    {"begin start", "; transaction", NULL},
+    {"explain", "analyze ( select", NULL},
+    {"use", NULL, ";"},
+    {"set", NULL, "= to"},
+    {"select", "* distinct count 1", ", from ( as ;"},
+};
+
+static bool token_listed(const SqlLexer *lexer, SqlToken token, const char *list)
+{
+    if (token.kind == TOKEN_END)
+        return word_in(";", list);
+    return list && text_listed(lexer->text + token.offset, token.length, list);
+}
+
+bool looks_like_sql(const char *text)
+{
+    /* Enough to get past a licence header. */
+    enum { LONGEST_OPENING = 64 << 10, MOST_NAME_TOKENS = 9 };
+    /* This dialect takes every kind of quote but brackets, which only hide a name. */
+    SqlLexer lexer = {text, strnlen(text, LONGEST_OPENING), SQL_SQLITE, .offset = 0};
+    SqlToken verb = sql_lexer_next(&lexer);
+    SqlToken next = sql_lexer_next(&lexer);
+    if (sql_token_is(&lexer, verb, "do") && text[next.offset] == '$')
+        return true;
+    SqlToken after = sql_lexer_next(&lexer);
+    for (int i = 0;
+         i < MOST_NAME_TOKENS && (after.kind == TOKEN_DOT || sql_token_is(&lexer, after, "-"));
+         i++) {
+        sql_lexer_next(&lexer);
+        after = sql_lexer_next(&lexer);
+    }
+    /* UPDATE t alias SET */
+    if (sql_token_is(&lexer, verb, "update") && after.kind == TOKEN_WORD &&
+        !sql_token_is(&lexer, after, "set"))
+        after = sql_lexer_next(&lexer);
+    for (size_t i = 0; i < G_N_ELEMENTS(openings) && next.kind != TOKEN_END; i++) {
+        if (token_listed(&lexer, verb, openings[i].verbs) &&
+            (token_listed(&lexer, next, openings[i].next) ||
+             token_listed(&lexer, after, openings[i].after_name)))
+            return true;
+    }
+    return false;
+}
+
+bool dialect_named_in(const char *text, SqlDialect *dialect)
+{
+    static const struct {
+        SqlDialect dialect;
+        const char *names;
+    } products[] = {
+        {SQL_POSTGRES, "postgres postgresql pg psycopg asyncpg redshift supabase neon cockroachdb"},
+        {SQL_MYSQL, "mysql mariadb pymysql mysqldb aiomysql planetscale"},
+        {SQL_SQLITE, "sqlite aiosqlite libsql turso"},
+        {SQL_DUCKDB, "duckdb motherduck"},
+        {SQL_SNOWFLAKE, "snowflake"},
+        {SQL_BIGQUERY, "bigquery bq"},
+        {SQL_TSQL, "mssql sqlserver pymssql pyodbc tedious"},
+        {SQL_TRINO, "trino presto athena"},
+        {SQL_SPARK, "spark pyspark databricks hive"},
+        {SQL_CLICKHOUSE, "clickhouse chdb"},
+    };
+    for (const char *at = text; at && *at; at++) {
+        size_t length = 0;
+        while (g_ascii_isalpha(at[length]))
+            length++;
+        for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(products); i++) {
+            if (text_listed(at, length, products[i].names)) {
+                *dialect = products[i].dialect;
+                return true;
+            }
+        }
+        at += length - (length > 0);
+    }
+    return false;
+}
+
+static bool is_readable(const char *text, SqlDialect dialect)
+{
+    g_autoptr(SqlReader) reader = sql_reader_new(text, strlen(text), dialect);
+    sql_reader_set_detail(reader, SQL_WITHOUT_JOINS);
+    for (;;) {
+        g_autoptr(SqlStatement) statement = sql_reader_next(reader);
+        if (!statement)
+            return true;
+        const GArray *effects = statement->effects;
+        if (statement->problem ||
+            (effects->len > 0 && g_array_index(effects, SqlEffect, 0).kind == SQL_UNREADABLE))
+            return false;
+    }
+}
+
+/* Engines split a text into the same statements, unless it holds one of these. */
+static bool reads_two_ways(const char *text)
+{
+    return strpbrk(text, "\\#`[$\r") || strstr(text, "/*") || strstr(text, "//") ||
+           strstr(text, "--") || strstr(text, "'''") || strstr(text, "\"\"\"");
+}
+
+bool is_plain_read(const char *text)
+{
+    if (reads_two_ways(text) || !text_is_exact(text))
+        return false;
+    g_autoptr(SqlReader) reader = sql_reader_new(text, strlen(text), SQL_POSTGRES);
+    sql_reader_set_detail(reader, SQL_WITHOUT_JOINS);
+    for (;;) {
+        g_autoptr(SqlStatement) statement = sql_reader_next(reader);
+        if (!statement || statement->problem || statement->effects->len > 0)
+            return !statement;
+    }
+}
+
+static void judge_in(Judge *judge, const Target *target, SqlDialect dialect, const char *text)
+{
+    g_auto(Session) session = {0};
+    if (session_begin(&session, judge, dialect, target))
+        session_run(&session, text);
+}
+
+void judge_loose_sql(Judge *judge, const Target *target, const SqlDialect *dialect,
+                     const char *text)
+{
+    static const SqlDialect candidates[] = {SQL_POSTGRES, SQL_MYSQL,     SQL_TSQL,
+                                            SQL_BIGQUERY, SQL_SNOWFLAKE, SQL_DUCKDB};
+    if (dialect) {
+        judge_in(judge, target, *dialect, text);
+        return;
+    }
+    /* A body in dollar quotes is PostgreSQL's or Snowflake's, which read it alike. */
+    bool in_each = reads_two_ways(text) && !strstr(text, "$$");
+    bool judged = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates) && (in_each || !judged); i++) {
+        bool runs_comments = candidates[i] == SQL_MYSQL && strstr(text, "/*!");
+        if (runs_comments ||
+            is_readable(holes_spell(judge->arena, text, HOLES_AS_WORDS), candidates[i])) {
+            judge_in(judge, target, candidates[i], text);
+            judged = true;
+        }
+    }
+    if (!judged)
+        judge_in(judge, target, strchr(text, '`') ? SQL_MYSQL : SQL_POSTGRES, text);
+}

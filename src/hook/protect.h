@@ -1,0 +1,14 @@
+/* The files that the gates rest on: sluice's state, the hooks' wiring, the policy, the catalogue.
+ */
+#pragma once
+
+#include "hook/judging.h"
+
+/* Whether a change to the file at this absolute path needs judging. It reads no file's content. */
+bool protect_guards(Judge *judge, const char *path);
+
+/* Judges a change that the judge's shell has just made. */
+void protect_file(Judge *judge, const char *path, ShellChange change);
+
+/* Denies the present command, which would do `what` to the gates. */
+void protect_deny(Judge *judge, const char *what);

@@ -1,0 +1,91 @@
+#include "policy/targets.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* Letters up to any other character, or to a capital after a small letter. */
+static size_t word_length(const char *at)
+{
+    size_t length = 0;
+    while (g_ascii_isalpha(at[length]) &&
+           !(length > 0 && g_ascii_isupper(at[length]) && g_ascii_islower(at[length - 1])))
+        length++;
+    return length;
+}
+
+bool names_production(const char *text)
+{
+    bool negated = false;
+    for (const char *at = text; *at;) {
+        size_t length = word_length(at);
+        if (length == 0) {
+            negated &= *at == '-' || *at == '_';
+            at++;
+            continue;
+        }
+        if ((*at | 0x20) == 'p' && !negated && text_listed(at, length, "prod production prd"))
+            return true;
+        negated = length == 3 && text_listed(at, length, "non pre not");
+        at += length;
+    }
+    return false;
+}
+
+bool globs_match(char *const *globs, const char *text)
+{
+    for (; globs && *globs; globs++) {
+        if (fnmatch(*globs, text, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A glob may name the whole, or one piece: a host of several, a file in a folder, a catalog. */
+static bool globs_match_piece(char *const *globs, const char *text)
+{
+    if (!globs || globs_match(globs, text))
+        return globs != NULL;
+    g_auto(GStrv) pieces = g_strsplit_set(text, ",/:\\", -1);
+    for (char **piece = pieces; *piece; piece++) {
+        if (**piece && globs_match(globs, *piece))
+            return true;
+    }
+    return false;
+}
+
+Mark targets_mark(const TargetPolicy *policy, const char *name)
+{
+    if (globs_match_piece(policy->production, name))
+        return MARK_PRODUCTION;
+    if (globs_match(policy->development, name))
+        return MARK_DEVELOPMENT;
+    return names_production(name) ? MARK_PRODUCTION : MARK_NONE;
+}
+
+static bool has_any(char *const *list)
+{
+    return list && *list;
+}
+
+bool targets_count_as_production(const TargetPolicy *policy, Mark mark)
+{
+    bool names_some = has_any(policy->production) || has_any(policy->production_tags);
+    return mark == MARK_PRODUCTION || (mark == MARK_UNRESOLVED && names_some) ||
+           (mark != MARK_DEVELOPMENT && policy->unmarked_is_production);
+}
+
+bool targets_qualify(const TargetPolicy *policy, const char *dotted, ObjectKind kind)
+{
+    /* BigQuery's tools write project:dataset.table. */
+    if (kind == OBJECT_TABLE && !strpbrk(dotted, ".:"))
+        return false;
+    g_autofree char *copy = g_strdup(dotted);
+    char *rest = copy;
+    for (char *part; (part = strsep(&rest, ".:")) && (rest || kind == OBJECT_CONTAINER);) {
+        if (targets_mark(policy, part) == MARK_PRODUCTION)
+            return true;
+    }
+    return globs_match(policy->production, dotted);
+}

@@ -1,0 +1,155 @@
+/* A simple command: its assignments, its words, and who follows the program. */
+#include "shell/machine.h"
+
+static const Model *find_in(const Model *model, const char *program)
+{
+    while (model->names && !word_in(program, model->names))
+        model++;
+    return model->names ? model : NULL;
+}
+
+static const Model *find_model(const char *program)
+{
+    const Model *const tables[] = {builtin_models, printer_models, filter_models, writer_models,
+                                   launcher_models};
+    const Model *model = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(tables) && !model; i++)
+        model = find_in(tables[i], program);
+    return model;
+}
+
+const char *program_name(Shell *shell, const char *typed)
+{
+    const char *name = typed;
+    for (const char *at = typed; *at; at++) {
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
+    }
+    size_t length = *name ? 1 + strcspn(name + 1, "@") : 0;
+    if (g_str_has_suffix(name, ".exe"))
+        length = strlen(name) - strlen(".exe");
+    return name[length] ? arena_copy(shell->arena, name, length) : name;
+}
+
+bool program_is_known(const Shell *shell, const char *program)
+{
+    return find_model(program) || wrapper_is_known(program) || shell->observer->knows(program);
+}
+
+Exit run_program(Shell *shell, const char *const *argv)
+{
+    if (shell->depth > 4 * SHELL_MAX_DEPTH)
+        shell->steps_left = -1;
+    if (!*argv || shell->steps_left-- < 0)
+        return EXIT_UNKNOWN;
+    const char *program = program_name(shell, argv[0]);
+    const Model *model = find_model(program);
+    bool observed = shell->observer->knows(program);
+    Exit exit = EXIT_UNKNOWN;
+    shell->depth++;
+    if (observed) {
+        Parent parent = subshell_enter(shell);
+        shell->observer->command(shell->observer->data, &(ShellCommand){program, argv});
+        process_leave(shell, parent);
+    }
+    if (model) {
+        exit = model->run(shell, argv);
+    } else if (!run_wrapped(shell, program, argv) && (observed || !run_if_script(shell, argv))) {
+        note_output_options(shell, argv);
+        output_unknown(shell, HOLE_ANY);
+    }
+    shell->depth--;
+    return exit;
+}
+
+void function_define(Shell *shell, const char *name, const Node *body)
+{
+    Data *function = arena_make(shell->arena, Data);
+    *function = (Data){.kind = DATA_FUNCTION, .body = body};
+    store_set(shell, arena_concat(shell->arena, KEY_FUNCTION, name), (Binding){.value = function});
+}
+
+static const Binding *function_binding(Shell *shell, const char *name)
+{
+    g_autofree char *key = g_strconcat(KEY_FUNCTION, name, NULL);
+    return store_get(shell, key);
+}
+
+static Exit run_named(Shell *shell, const char *const *argv)
+{
+    const Binding *binding = function_binding(shell, argv[0]);
+    const Node *body = binding ? data_pick(shell, binding->value)->body : NULL;
+    if (body)
+        run_function(shell, body, argv);
+    /* Another process has the function only if it was exported, so the program is followed too. */
+    return body && binding->level == shell->process.level ? EXIT_UNKNOWN : run_program(shell, argv);
+}
+
+/* Arguments that nothing will look at are worth neither a search of the disk nor a second pass. */
+static bool arguments_matter(Shell *shell, const char *typed)
+{
+    if (strchr(typed, '/') || function_binding(shell, typed))
+        return true;
+    return find_in(filter_models, typed) ? shell->process.captured : program_is_known(shell, typed);
+}
+
+static const char **expand_command(Shell *shell, const Word *word)
+{
+    GPtrArray *fields = g_ptr_array_new();
+    bool blind = shell->choices->blind;
+    for (; word && fields->len == 0; word = word->next)
+        expand_fields(shell, word, GLOBS_MATCHED, fields);
+    bool matters = !word || arguments_matter(shell, fields->pdata[0]);
+    shell->choices->blind |= !matters;
+    for (; word; word = word->next) {
+        if (!word->assigns) {
+            expand_fields(shell, word, matters ? GLOBS_MATCHED : GLOBS_KEPT, fields);
+            continue;
+        }
+        /* The builtin is left with the bare name, to export it. */
+        if (shell->process.locals && !word_in(fields->pdata[0], "export readonly"))
+            variable_save(shell, shell->process.locals, word->assigns);
+        expand_assignment(shell, word);
+        g_ptr_array_add(fields, arena_concat(shell->arena, "=", word->assigns));
+    }
+    shell->choices->blind = blind;
+    return arena_finish_list(shell->arena, fields);
+}
+
+static Exit run_with_assignments(Shell *shell, const Word *words, const char *const *argv)
+{
+    g_autoptr(GArray) saved = g_array_new(FALSE, FALSE, sizeof(Saved));
+    for (const Word *word = words; word && word->assigns; word = word->next) {
+        if (*argv)
+            variable_save(shell, saved, word->assigns);
+        expand_assignment(shell, word);
+        if (*argv)
+            variable_export(shell, word->assigns);
+    }
+    Exit exit = *argv ? run_named(shell, argv) : EXIT_LIKELY;
+    variables_restore(shell, saved);
+    return exit;
+}
+
+Exit run_simple(Shell *shell, const Node *node)
+{
+    const Word *name = node->words;
+    while (name && name->assigns)
+        name = name->next;
+    const char **argv = expand_command(shell, name);
+    Streams streams = shell->streams;
+    GPtrArray *written = redirects_open(shell, node->redirects);
+    /* $(<file) */
+    if (!node->words && shell->streams.input != streams.input)
+        output_data(shell, input_data(shell));
+    Exit exit =
+        shell_exhausted(shell) ? EXIT_UNKNOWN : run_with_assignments(shell, node->words, argv);
+    if (g_strcmp0(argv[0], "exec") != 0 || argv[1])
+        shell->streams = streams;
+    redirects_close(shell, written);
+    if (!node->redirects || exit < EXIT_TRUE)
+        return exit;
+    /* Had a redirection failed, the command would not have run. */
+    shell->jumps += exit >= EXIT_CONTINUE;
+    return EXIT_UNKNOWN;
+}

@@ -1,0 +1,108 @@
+/* A command line to the commands that it would run, with their input. It runs nothing: it follows
+ * the line as bash would, down every branch that may be taken, and tells an observer.
+ *
+ * All text may have holes (shell/holes.h), and lives as long as the arena. Where a value depends
+ * on a branch, the command that uses it is reported once for each value. */
+#pragma once
+
+#include "shell/holes.h"
+
+/* Commands followed for one call, counting each turn of a loop. */
+enum { SHELL_MAX_STEPS = 200000 };
+
+/* A larger file counts as unknown. It is several times the dumps that people restore by hand. */
+enum { SHELL_MAX_FILE_BYTES = 512 << 20 };
+
+typedef struct Shell Shell;
+
+typedef struct {
+    const char *program;     /* without its folder, ".exe" or "@version" */
+    const char *const *argv; /* from the program's name as typed, ended by NULL */
+} ShellCommand;
+
+typedef enum {
+    CHANGE_CONTENT, /* the file is written, or its mode is changed */
+    CHANGE_REMOVAL, /* it goes or is replaced, and so does all below it */
+} ShellChange;
+
+typedef enum {
+    GAP_CODE,     /* text with a hole is run as commands */
+    GAP_TERMINAL, /* a shell waits for commands to be typed */
+    GAP_SCRIPT,   /* a script on disk was too much to follow to its end */
+} ShellGap;
+
+/* While it is told something, the observer may use every function below. */
+typedef struct {
+    /* Whether the arguments of this program matter. Only then is `command` called. */
+    bool (*knows)(const char *program);
+    /* Whether this name of a variable, or of a file of them, says something about its value. */
+    bool (*is_telling)(const char *name);
+    void (*command)(void *data, const ShellCommand *command);
+    void (*change)(void *data, const char *path, ShellChange change);
+    void (*gap)(void *data, ShellGap gap, const char *text);
+    void *data;
+} ShellObserver;
+
+/* Borrows all. `folder` is absolute, and `environment` is NAME=value, ended by NULL. */
+Shell *shell_new(Arena *arena, const ShellObserver *observer, const char *folder,
+                 const char *const *environment);
+void shell_free(Shell *shell);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shell, shell_free)
+
+/* Changes the working folder. */
+void shell_change_folder(Shell *shell, const char *path);
+
+/* Follows a command line, or one command, in a process of its own. */
+void shell_run(Shell *shell, const char *text);
+void shell_run_command(Shell *shell, const char *const *argv);
+
+/* The command line that runs `argv`, quoted where need be. */
+const char *shell_join(Arena *arena, const char *const *argv);
+
+/* The command that is being followed, as typed; NULL outside any. */
+const char *shell_command_text(Shell *shell);
+
+/* Whether it stands in a script or a function, rather than in the call's own line. */
+bool shell_is_in_script(const Shell *shell);
+
+/* Its standard input; NULL if that is the terminal. */
+const char *shell_input(Shell *shell);
+
+/* A variable of its environment; NULL if nothing sets it. */
+const char *shell_getenv(Shell *shell, const char *name);
+
+/* Exports each NAME=value line of the file. */
+void shell_load_variables(Shell *shell, const char *path);
+
+/* The value of `name` in a file of NAME=value lines, or NULL. */
+const char *shell_dotenv(Shell *shell, const char *path, const char *name);
+
+/* The telling name of the variable that brought `text` into the command, or NULL. */
+const char *shell_origin(const Shell *shell, const char *text);
+
+/* The hosts, containers and clusters that the command runs in, ended by NULL. */
+const char *const *shell_places(const Shell *shell);
+
+/* `path` made absolute from the working folder. */
+const char *shell_path(Shell *shell, const char *path);
+
+/* What the file would hold by now. One that cannot be read is a hole. */
+const char *shell_read(Shell *shell, const char *path);
+
+/* The same, but NULL if there is no such file. */
+const char *shell_read_if_present(Shell *shell, const char *path);
+
+/* Whether the call itself has written the file by now. */
+bool shell_has_written(Shell *shell, const char *path);
+
+/* Notes that the command writes the file; NULL stands for unknown content. */
+void shell_write(Shell *shell, const char *path, const char *content);
+
+/* Counts the observer's reading of this much text toward the limits. False once they are passed. */
+bool shell_spend(Shell *shell, size_t bytes);
+
+/* Adds to `checksum` the name and content of each file that was read from disk. */
+void shell_hash_files(const Shell *shell, GChecksum *checksum);
+
+/* Reports as changed each file that a diff, or a patch in the form of apply_patch, names. */
+void shell_apply_patch(Shell *shell, const char *patch);
