@@ -20,6 +20,7 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(sluice ${cli_sources})
 target_link_libraries(sluice PRIVATE core)
 include(cmake/commands.cmake)
+include(cmake/startup.cmake)
 
 # A folder that embeds files or builds a target of its own says so in its module.cmake.
 include(cmake/embed.cmake)

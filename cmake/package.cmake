@@ -30,6 +30,12 @@ foreach(pattern vega* d3-* delaunator robust-predicates internmap topojson-clien
   endforeach()
 endforeach()
 
+# The libraries that startup.cmake may link in.
+foreach(package libglib2.0-0 libjansson4 libyaml-0-2 libpcre2-8-0)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/sluice/licenses
+    RENAME ${package} OPTIONAL)
+endforeach()
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The sluice authors")
 set(CPACK_PACKAGE_FILE_NAME sluice-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
