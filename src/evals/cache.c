@@ -3,13 +3,15 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "secrets/secrets.h"
 
 #include <string.h>
 
 enum { ENTRY_VERSION = 1 };
 
 typedef struct {
-    Model *model;
+    Model *model; /* NULL in a replay */
+    char *name;
     char *folder;
     CacheMode mode;
 } Cache;
@@ -18,7 +20,7 @@ typedef struct {
 static char *path_for(const Cache *cache, const Prompt *prompt)
 {
     g_autofree char *text = prompt_to_text(prompt);
-    g_autofree char *key = g_strconcat(model_name(cache->model), "\n", text, NULL);
+    g_autofree char *key = g_strconcat(cache->name, "\n", text, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
     return g_strdup_printf("%s/%s.json", cache->folder, digest);
 }
@@ -59,28 +61,38 @@ static bool complete(void *data, const Prompt *prompt, const Cancel *cancel, Rep
     g_autofree char *path = path_for(cache, prompt);
     if (cache->mode != CACHE_RECORD && load(path, reply))
         return true;
-    if (cache->mode == CACHE_OFFLINE)
+    if (!cache->model)
         return fail(error, ERROR_FAILED, "%s holds no reply of %s to this prompt", cache->folder,
-                    model_name(cache->model));
+                    cache->name);
     return model_complete(cache->model, prompt, cancel, reply, error) && store(path, reply, error);
 }
 
 static void cache_free(void *data)
 {
     Cache *cache = data;
+    g_free(cache->name);
     g_free(cache->folder);
     g_free(cache);
 }
 
+static Cache *cache_new(Model *model, const char *name, const char *folder, CacheMode mode)
+{
+    Cache *cache = g_new(Cache, 1);
+    *cache = (Cache){model, secrets_mask(name),
+                     folder ? g_strdup(folder)
+                            : g_build_filename(g_get_user_cache_dir(), "sluice", "replies", NULL),
+                     mode};
+    return cache;
+}
+
 Model *cache_wrap_model(Model *model, const char *folder, CacheMode mode, GError **error)
 {
-    Cache cache = {model,
-                   folder ? g_strdup(folder)
-                          : g_build_filename(g_get_user_cache_dir(), "sluice", "replies", NULL),
-                   mode};
-    if (mode != CACHE_OFFLINE && !files_make_private_folder(cache.folder, error)) {
-        g_free(cache.folder);
-        return NULL;
-    }
-    return model_new(model_name(model), complete, g_memdup2(&cache, sizeof cache), cache_free);
+    Cache *cache = cache_new(model, model_name(model), folder, mode);
+    g_autoptr(Model) wrapper = model_new(cache->name, complete, cache, cache_free);
+    return files_make_private_folder(cache->folder, error) ? g_steal_pointer(&wrapper) : NULL;
+}
+
+Model *cache_replay_model(const char *name, const char *folder)
+{
+    return model_new(name, complete, cache_new(NULL, name, folder, CACHE_REUSE), cache_free);
 }

@@ -53,6 +53,15 @@ def test_replies_are_reused_only_on_request(sluice):
     assert (sluice.json(*flags)["correct"], calls(sluice)) == (0, 8)
 
 
+def test_a_replay_needs_nothing_of_the_model(sluice):
+    flags = ["eval", write_golden(sluice, COUNTS), "--model", fixed_model(sluice, "SELECT 3")]
+    sluice.run(*flags)
+    (sluice.cwd / "model.sh").unlink()
+    assert sluice.json(*flags, "--offline")["correct"] == 4
+    assert "needs --model" in sluice.run(*flags[:2], "--offline", status=2).stderr
+    assert "holds no reply" in sluice.run(*flags[:3], "command:other", "--offline", status=2).stderr
+
+
 def test_resuming_asks_only_for_what_is_missing_or_damaged(sluice):
     flags = ["--model", fixed_model(sluice, "SELECT 3"), "--cache", "replies"]
     sluice.run("eval", write_golden(sluice, COUNTS[:3]), *flags)

@@ -125,9 +125,7 @@ static Run *run_with_model(const Args *args, const Suite *suite, const Policy *p
         return run_with_progress(suite, options, error);
 
     bool reuse = args_given(args, "resume") || args_given(args, "cache");
-    CacheMode mode = args_given(args, "offline") ? CACHE_OFFLINE
-                     : reuse                     ? CACHE_REUSE
-                                                 : CACHE_RECORD;
+    CacheMode mode = reuse ? CACHE_REUSE : CACHE_RECORD;
     g_autoptr(Model) cached =
         cache_wrap_model(asking->model, args_value(args, "cache"), mode, error);
     options.grading.model = cached;
@@ -135,6 +133,19 @@ static Run *run_with_model(const Args *args, const Suite *suite, const Policy *p
     if (cached && !run && g_error_matches(*error, SLUICE_ERROR, ERROR_CANCELLED))
         terminal_say(stderr, STYLE_DIM, "The replies so far are kept: add --resume to go on.");
     return run;
+}
+
+static Run *replay(const Args *args, const Suite *suite, const Policy *policy, RunOptions options,
+                   GError **error)
+{
+    g_autoptr(Context) context = context_load(policy, error);
+    if (!context || !asking_read_options(args, &options.grading.analyst, error))
+        return NULL;
+    g_autoptr(Model) model =
+        cache_replay_model(args_value(args, "model"), args_value(args, "cache"));
+    options.grading.analyst.context = context;
+    options.grading.model = model;
+    return run_with_progress(suite, options, error);
 }
 
 static Run *grade_suite(const Args *args, const Suite *suite, GError **error)
@@ -157,9 +168,10 @@ static Run *grade_suite(const Args *args, const Suite *suite, GError **error)
     const char *sources[] = {source, NULL};
     if (source)
         options.grading.warehouse.sources = sources;
-    return args_given(args, "predictions")
-               ? run_with_progress(suite, options, error)
-               : run_with_model(args, suite, database->policy, options, error);
+    if (args_given(args, "predictions"))
+        return run_with_progress(suite, options, error);
+    return (args_given(args, "offline") ? replay : run_with_model)(args, suite, database->policy,
+                                                                   options, error);
 }
 
 static bool publish(const Args *args, const Report *report, GError **error)
@@ -195,10 +207,18 @@ static Status status_of(const Args *args, const Score *score, double least, GErr
     return STATUS_DONE;
 }
 
+static bool check_answer_flags(const Args *args, GError **error)
+{
+    if (args_given(args, "predictions") && args_given(args, "model"))
+        return fail(error, ERROR_INPUT, "give either --predictions or --model, not both");
+    return !args_given(args, "offline") || args_given(args, "model") ||
+           fail(error, ERROR_INPUT, "--offline needs --model, to know whose replies to use");
+}
+
 static Status run(const Args *args, GError **error)
 {
     double least = 0;
-    if (!read_share(args, "min-accuracy", &least, error))
+    if (!check_answer_flags(args, error) || !read_share(args, "min-accuracy", &least, error))
         return STATUS_ERROR;
     g_autoptr(Suite) suite = read_cases(args, error);
     const char *earlier_run = args_value(args, "baseline");
