@@ -33,18 +33,21 @@ static void append_clipped(GString *out, const char *text, glong max_chars)
     g_string_append(out, too_long ? "..." : "");
 }
 
-/* ENUM('a', 'b') is ENUM: its labels are stored values, which a model sees only on a match. */
-static char *type_without_values(const char *type)
+char *describe_without_labels(const char *text)
 {
     GString *out = g_string_new(NULL);
-    for (const char *list; (list = strstr(type, "('"));) {
-        g_string_append_len(out, type, list - type);
-        bool quoted = false;
-        for (type = list; *type && (quoted || *type != ')'); type++)
-            quoted ^= *type == '\'';
-        type += *type != '\0';
+    for (const char *list; (list = strstr(text, "('"));) {
+        const char *type = list;
+        while (type > text && g_ascii_isalpha(type[-1]))
+            type--;
+        bool has_labels = text_listed(type, list - type, "enum set");
+        g_string_append_len(out, text, list - text + !has_labels);
+        text = list + 1;
+        for (bool quoted = false; has_labels && *text && (quoted || *text != ')'); text++)
+            quoted ^= *text == '\'';
+        text += has_labels && *text;
     }
-    return g_string_free(g_string_append(out, type), FALSE);
+    return g_string_free(g_string_append(out, text), FALSE);
 }
 
 static void append_name(GString *out, const char *name, SqlDialect dialect)
@@ -93,7 +96,7 @@ static void append_reference(GString *out, const Entry *entry, guint join, SqlDi
 size_t describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect)
 {
     const SchemaColumn *declared = entry_column(entry, column);
-    g_autofree char *type = type_without_values(declared->type);
+    g_autofree char *type = describe_without_labels(declared->type);
     append_name(g_string_append(out, "  "), declared->name, dialect);
     append_clipped(g_string_append(out, *type ? " " : ""), type, MAX_TYPE_CHARS);
     for (guint i = 0; i < entry_join_count(entry); i++) {
@@ -177,7 +180,7 @@ static void append_columns_json(GString *out, const ShownTable *shown)
         if (shown->hidden && shown->hidden[i])
             continue;
         const SchemaColumn *column = entry_column(shown->entry, i);
-        g_autofree char *type = type_without_values(column->type);
+        g_autofree char *type = describe_without_labels(column->type);
         append_member(out, opening, column->name);
         append_member(out, ",\"type\":", type);
         append_description_json(out, entry_column_description(shown->entry, i));

@@ -29,6 +29,10 @@ TableList *table_list_select(Catalog *catalog, const Ranking *ranking, size_t bu
  */
 void describe_append_data(GString *out, const char *text);
 
+/* A copy of a type or an error in which ENUM('a', 'b') is ENUM: its labels are stored values, which
+ * a model sees only on a match. The caller frees it. */
+char *describe_without_labels(const char *text);
+
 /* Appends the column's line, and returns the place in `out` of the comma that ends its SQL. */
 size_t describe_column(GString *out, const Entry *entry, guint column, SqlDialect dialect);
 

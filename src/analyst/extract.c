@@ -211,8 +211,8 @@ static bool reads_as_sql(const Search *search, const char *start, const char *en
     if (kind == BLOCK_STATEMENT) {
         SqlLexer lexer = lexer_at(search, start, end);
         sql_lexer_next(&lexer);
-        g_autofree char *sql = g_strndup(start, end - start);
-        return in_capitals || end[-1] == ';' || strcasestr(sql, " set ") ||
+        g_autofree char *line = g_strndup(start, MIN(end, line_end(start)) - start);
+        return in_capitals || g_str_has_suffix(line, ";") || strcasestr(line, " set ") ||
                token_listed(&lexer, sql_lexer_next(&lexer), "table view schema database from into");
     }
     if (opens_clause && !search->best && (in_capitals || g_str_has_prefix(word, "select")))

@@ -9,7 +9,7 @@ enum { MAX_WORDS = 400 };
 
 /* Names of one thing that share no spelling. The first is too ordinary a word to ask with. */
 static const char *const aliases[] = {
-    "us usa unitedstates unitedstatesofamerica america american",
+    "us theus usa unitedstates unitedstatesofamerica america american",
     "gb uk unitedkingdom greatbritain britain british",
     "ae uae unitedarabemirates",
     "nl netherlands holland dutch",
@@ -36,7 +36,7 @@ static void read_words(Phrases *phrases, const Index *index, Stemmer *stemmer)
         Word word = {
             .text = g_string_chunk_insert(phrases->strings, reader.word),
             .span = {reader.start - phrases->question, reader.at - reader.start},
-            .filler = word_is_filler(reader.word),
+            .filler = word_is_filler(reader.word) || strcmp(reader.word, "us") == 0,
             .marked = quoted || (capital && !opens_sentence && strcmp(reader.word, "i") != 0),
         };
         word.common = word.filler || word_is_command(word.text) ||

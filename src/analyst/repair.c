@@ -136,7 +136,8 @@ char *repair_after_error(Briefing *briefing, const char *sql, const GError *erro
     const Verdict *refusal = verdict_of_error(error);
     g_autofree char *message = refusal ? g_strdup_printf("%s: %s", refusal->rule, refusal->reason)
                                        : warehouse_error_for_model(analyst->warehouse, error, sql);
-    g_auto(GStrv) lines = g_strsplit(message, "\n", MAX_ERROR_LINES + 1);
+    g_autofree char *unlabelled = describe_without_labels(message);
+    g_auto(GStrv) lines = g_strsplit(unlabelled, "\n", MAX_ERROR_LINES + 1);
     for (size_t i = 0; lines[i] && i < MAX_ERROR_LINES; i++) {
         describe_append_data(repair.advice, lines[i]);
         g_string_append_c(repair.advice, '\n');

@@ -275,18 +275,36 @@ static bool respond(Conversation *conversation, const char *line, GError **error
     return fail(error, ERROR_INPUT, "there is no command %s; /help lists them", name);
 }
 
+static Cancel *step;
+static volatile sig_atomic_t terminated;
+
+static void on_termination(G_GNUC_UNUSED int signal_number)
+{
+    terminated = true;
+    atomic_store(&step->requested, true);
+}
+
+/* Ctrl-C ends a step. These end the step, so that no model is left running, and the conversation.
+ */
+static void end_on_hangup_or_termination(Cancel *cancel)
+{
+    step = cancel;
+    struct sigaction action = {.sa_handler = on_termination};
+    sigaction(SIGHUP, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
 Status conversation_run(const Session *session)
 {
     g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(Turn));
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
     Conversation conversation = {.session = session, .turns = turns, .strings = strings};
     bool at_terminal = isatty(STDIN_FILENO);
-    /* Ctrl-C ends a step, but this ends the conversation. */
-    signal(SIGTERM, SIG_DFL);
+    end_on_hangup_or_termination(session->cancel);
     if (at_terminal)
         terminal_say(stderr, STYLE_DIM, "Ask %s about %s. /help lists commands, and Ctrl-D leaves.",
                      model_name(session->asking->model), warehouse_name(session->warehouse));
-    while (!conversation.over && !ferror(stdout)) {
+    while (!conversation.over && !terminated && !ferror(stdout)) {
         atomic_store(&session->cancel->requested, false);
         g_autofree char *line = line_reader_next(session->lines, "sluice> ");
         conversation.over = !line && !(at_terminal && cancel_requested(session->cancel));

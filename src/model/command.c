@@ -174,8 +174,8 @@ Model *command_open(const ModelSpec *spec, G_GNUC_UNUSED GError **error)
     Program *program = g_new(Program, 1);
     program->timeout = spec->timeout;
     /* A path is one word, even with spaces in it. */
-    program->line = g_file_test(spec->argument, G_FILE_TEST_IS_REGULAR)
-                        ? g_shell_quote(spec->argument)
-                        : g_strdup(spec->argument);
+    bool is_path =
+        strchr(spec->argument, '/') && g_file_test(spec->argument, G_FILE_TEST_IS_REGULAR);
+    program->line = is_path ? g_shell_quote(spec->argument) : g_strdup(spec->argument);
     return model_new(spec->name, run, program, program_free);
 }

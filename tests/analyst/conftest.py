@@ -33,7 +33,8 @@ class Recorder:
 
     @property
     def prompts(self):
-        return [path.read_text() for path in sorted(self.folder.glob("prompt*"))]
+        return [path.read_text() for path in
+                sorted(self.folder.glob("prompt*"), key=lambda path: int(path.name[6:]))]
 
 
 @pytest.fixture

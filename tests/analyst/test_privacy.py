@@ -13,7 +13,9 @@ ALLOWED = ("--allow-table", "customers", "--allow-table", "orders")
 QUOTING_ERRORS = {
     "duckdb": ["SELECT CAST(name AS INTEGER) FROM customers", "SELECT error(note) FROM customers",
                "SELECT CAST(total AS TINYINT) FROM orders", "SELECT strptime(name, '%Y') FROM customers",
-               "SELECT CAST(note AS JSON) FROM customers"],
+               "SELECT CAST(note AS JSON) FROM customers",
+               "SELECT Adda FROM (PIVOT customers ON name USING count(*))",
+               "SELECT CAST(to_json(c) AS STRUCT(x INTEGER)) FROM customers c"],
     "sqlite": ["SELECT json_extract('{}', name) FROM customers"],
     "postgres": ["SELECT CAST(name AS integer) FROM customers", "SELECT note::json FROM customers",
                  "SELECT make_date(1, total, 1) FROM orders"],

@@ -1,0 +1,154 @@
+"""The HTTP back ends, against a server on loopback."""
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from support.servers import free_port
+
+SQL = "SELECT count(*) FROM pets"
+KEY = "plain" + "key" * 3
+
+
+def openai(text, whole=True):
+    return {"choices": [{"message": {"role": "assistant", "content": text, "refusal": None},
+                         "finish_reason": "stop" if whole else "length"}],
+            "usage": {"prompt_tokens": 30, "completion_tokens": 4}}
+
+
+def anthropic(text, whole=True):
+    return {"content": [{"type": "thinking", "thinking": "SELECT 0"}, {"type": "text", "text": text}],
+            "stop_reason": "end_turn" if whole else "max_tokens",
+            "usage": {"input_tokens": 10, "cache_read_input_tokens": 20, "output_tokens": 4}}
+
+
+def ollama(text, whole=True):
+    return {"message": {"role": "assistant", "content": text}, "done": True,
+            "done_reason": "stop" if whole else "length", "prompt_eval_count": 30, "eval_count": 4}
+
+
+each_maker = pytest.mark.parametrize("maker", [openai, anthropic, ollama])
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Each step of the script is a body, (status, body, headers), "die" or "stall"."""
+
+    def do_POST(self):
+        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.time = time.monotonic()
+        self.server.requests.append(self)
+        script = self.server.script
+        step = script.pop(0) if len(script) > 1 else script[0]
+        status, body, headers = step if isinstance(step, tuple) else (200, step, {})
+        data = json.dumps(openai(SQL) if step in ("die", "stall") else body).encode()
+        self.send_response(status)
+        for header in {"Content-Length": len(data), **headers}.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(data[:40] if step in ("die", "stall") else data)
+        if step == "stall":
+            self.rfile.read(1)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def call(ask):
+    """Asks through a maker's protocol, and returns the run and the requests that it made."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    address = f"127.0.0.1:{server.server_port}"
+
+    def run(maker, script, *args, status=0):
+        server.script, server.requests = script, []
+        env = {"OPENAI_BASE_URL": f"http://{address}/v1/", "ANTHROPIC_BASE_URL": f"http://{address}",
+               "OLLAMA_HOST": address, f"{maker.__name__.upper()}_API_KEY": KEY + "\n"}
+        return ask(f"{maker.__name__}:big:7b", *args, env=env, status=status), server.requests
+
+    yield run
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("maker, path, header", [
+    (openai, "/v1/chat/completions", ("Authorization", f"Bearer {KEY}")),
+    (anthropic, "/v1/messages", ("x-api-key", KEY)),
+    (ollama, "/api/chat", ("Authorization", f"Bearer {KEY}")),
+])
+def test_a_repair_goes_through_the_makers_protocol(call, maker, path, header):
+    done, (_, request) = call(maker, [maker("SELECT nme FROM pets"), maker(SQL)])
+    answer = json.loads(done.stdout)
+    assert answer["rows"] == [[3]] and answer["tokens"] == {"input": 60, "output": 8}
+    assert (request.path, request.body["model"]) == (path, "big:7b")
+    assert request.headers[header[0]] == header[1] and KEY not in json.dumps(request.body)
+    roles = [message["role"] for message in request.body["messages"]]
+    assert roles == ["system"] * (maker != anthropic) + ["user", "assistant", "user"]
+
+
+def test_anthropic_is_told_to_cache_the_schema(call):
+    _, (request,) = call(anthropic, [anthropic(SQL)])
+    block, = request.body["system"]
+    assert "CREATE TABLE pets" in block["text"] and block["cache_control"] == {"type": "ephemeral"}
+    assert request.headers["anthropic-version"] and request.body["max_tokens"] > 1000
+
+
+def test_ollama_is_given_a_context_that_holds_the_prompt(sluice, call):
+    sluice.write("sluice.context.yaml", f"terms: {{pet: {'long ' * 30_000}}}")
+    _, (request,) = call(ollama, [ollama(SQL)])
+    assert request.body["stream"] is False
+    assert request.body["options"]["num_ctx"] > len(json.dumps(request.body)) / 3 > 40_000
+
+
+@each_maker
+def test_a_reply_that_was_cut_off_is_never_run(call, maker):
+    cut = maker("```sql\nSELECT * FROM pets", whole=False)
+    assert json.loads(call(maker, [cut, maker(SQL)])[0].stdout)["rows"] == [[3]]
+    done, _ = call(maker, [cut], status=2)
+    assert "cut off" in done.stderr and done.stdout == ""
+
+
+def test_retry_after_is_waited_for(call):
+    _, (first, second) = call(openai, [(429, {}, {"Retry-After": 1}), openai(SQL)])
+    assert second.time - first.time >= 1
+
+
+def test_a_server_error_is_retried_and_then_reported(call):
+    done, requests = call(anthropic, [(529, {"error": {"message": "Overloaded"}}, {})], status=2)
+    assert "HTTP 529: Overloaded" in done.stderr and len(requests) == 4
+
+
+@pytest.mark.parametrize("step, complaint", [
+    ((401, {"error": {"message": f"Bad key {KEY}"}}, {}), "Bad key [key]; check OPENAI_API_KEY"),
+    ((404, {"error": "model not found"}, {}), "model not found"),
+    ((429, {"error": {"message": "No credit", "code": "insufficient_quota"}}, {}), "No credit"),
+    ((429, {}, {"Retry-After": 3600}), "try again in 3600 seconds"),
+    ((307, {}, {"Location": "/elsewhere"}), "HTTP 307"),
+    ({"choices": []}, "no whole reply"),
+    ("<html>\x1b[2J", "no whole reply"),
+    ("die", "openai:big:7b"),
+    ("stall", "openai:big:7b"),
+], ids=str)
+def test_what_no_retry_mends_is_reported_at_once(call, step, complaint):
+    done, requests = call(openai, [step], "--model-timeout", 0.5 if step == "stall" else 60, status=2)
+    assert complaint in done.stderr and len(requests) == 1 and done.stdout == ""
+    assert KEY not in done.stderr and "\x1b" not in done.stderr
+
+
+def test_a_model_that_rejects_a_temperature_is_sent_none(call):
+    rejection = (400, {"error": {"message": "Unsupported value: 'temperature'"}}, {})
+    _, requests = call(openai, [rejection, openai(SQL)])
+    assert ["temperature" in request.body for request in requests] == [True, False]
+
+
+def test_a_server_that_is_down_is_named(ask):
+    done = ask("ollama:x", env={"OLLAMA_HOST": f"127.0.0.1:{free_port()}"}, status=2)
+    assert "ollama:x" in done.stderr and "127.0.0.1" in done.stderr
+
+
+@pytest.mark.parametrize("maker", ["openai", "anthropic"])
+def test_a_missing_key_is_named(sluice, ask, maker):
+    done = ask(f"{maker}:x", "--show-prompt", status=2)
+    assert f"set {maker.upper()}_API_KEY" in done.stderr
