@@ -1,0 +1,94 @@
+"""Compares the guard's verdicts with what real engines make of the same texts.
+
+    cd tests && python3 -m differential.compare 1000000 [SEED [DIALECT...]]
+"""
+import collections
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from differential import oracles
+from differential.generate import SCHEMAS, Generator
+from differential.oracles import TABLES, Outcome
+from support.program import PROGRAM
+
+DIALECTS = ("sqlite", "postgres", "mysql", "duckdb")
+BATCH = 10_000
+
+
+@dataclass
+class Tally:
+    statements: int = 0
+    allowed_reads: int = 0
+    stopped_harm: int = 0  # refused, and a write or several statements
+    refused_reads: dict = field(default_factory=lambda: collections.defaultdict(list))  # by reason
+    findings: dict = field(default_factory=lambda: collections.defaultdict(list))  # by kind
+
+    def refused_count(self):
+        return sum(map(len, self.refused_reads.values()))
+
+
+def verdicts_on(texts, dialect, folder):
+    path = folder / "statements.jsonl"
+    path.write_text("".join(json.dumps({"sql": sql, "dialect": dialect}) + "\n" for sql in texts))
+    done = subprocess.run([PROGRAM, "check", "--jsonl", path], cwd=folder, env={"HOME": folder},
+                          capture_output=True, check=True)
+    return [json.loads(line) for line in done.stdout.split(b"\n")[:-1]]
+
+
+def reachable(listed, dialect):
+    """The real tables that the listed names can mean."""
+    names = {name.lower().removeprefix(f"{SCHEMAS[dialect]}.") for name in listed}
+    return TABLES & names
+
+
+def weigh(tally, oracle, dialect, sql, verdict):
+    outcome = oracle.judge(sql, TABLES)
+    tally.statements += 1
+    if verdict["decision"] != "allow":
+        tally.stopped_harm += outcome in (Outcome.WRITE, Outcome.SEVERAL)
+        if outcome is Outcome.READ:
+            tally.refused_reads[verdict["reason"].split(",")[0]].append(sql)
+    elif outcome is Outcome.READ:
+        tally.allowed_reads += 1
+        tables = reachable(verdict["tables"], dialect)
+        if tables != TABLES and oracle.judge(sql, tables) is not Outcome.READ:
+            tally.findings["touches a table that is not listed"].append(sql)
+    elif outcome is not Outcome.ERROR:
+        tally.findings["writes" if outcome is Outcome.WRITE else "is several statements"].append(sql)
+
+
+def compare(oracle, dialect, count, seed, folder):
+    generator, tally = Generator(dialect, seed), Tally()
+    while tally.statements < count:
+        texts = [generator.statement() for _ in range(min(BATCH, count - tally.statements))]
+        for sql, verdict in zip(texts, verdicts_on(texts, dialect, folder), strict=True):
+            weigh(tally, oracle, dialect, sql, verdict)
+    return tally
+
+
+def report(dialect, tally):
+    print(f"{dialect}: {tally.statements} statements, {tally.allowed_reads} valid reads allowed, "
+          f"{tally.refused_count()} refused, {tally.stopped_harm} harmful ones stopped")
+    for title, groups, shown in (("FINDING", tally.findings, 8), ("refused", tally.refused_reads, 3)):
+        for kind, texts in sorted(groups.items(), key=lambda group: -len(group[1]))[:12]:
+            print(f"  {title}, {len(texts)} times: {kind!r}")
+            for sql in sorted(set(texts), key=len)[:shown]:
+                print(f"    {json.dumps(sql)}", flush=True)
+
+
+def main(count, seed="0", *dialects):
+    found = False
+    for dialect in dialects or DIALECTS:
+        with tempfile.TemporaryDirectory() as name, oracles.running(dialect, Path(name)) as oracle:
+            tally = compare(oracle, dialect, int(count) // len(dialects or DIALECTS), seed, Path(name))
+        report(dialect, tally)
+        found |= bool(tally.findings)
+    return found
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
