@@ -33,6 +33,7 @@ typedef struct {
     size_t reported; /* the end of the last secret */
     size_t line;     /* the number of the line that begins at `line_start` */
     size_t line_start;
+    size_t counted; /* how far lines have been counted */
     GArray *findings;
 } Window;
 
@@ -109,11 +110,13 @@ static size_t choose_cut(Window *window)
 static void move_to_line_of(Window *window, size_t offset)
 {
     const char *text = window->scanner->buffer;
-    for (const char *newline;
-         window->line_start < offset &&
-         (newline = memchr(text + window->line_start, '\n', offset - window->line_start));) {
-        window->line++;
-        window->line_start = (size_t)(newline - text) + 1;
+    while (window->counted < offset) {
+        const char *newline = memchr(text + window->counted, '\n', offset - window->counted);
+        window->counted = newline ? (size_t)(newline - text) + 1 : offset;
+        if (newline) {
+            window->line++;
+            window->line_start = window->counted;
+        }
     }
 }
 
@@ -171,7 +174,7 @@ static void slide(Window *window, size_t cut)
     size_t dropped = cut - MIN(cut, LOOK_BEHIND);
     window->length -= dropped;
     memmove(window->scanner->buffer, window->scanner->buffer + dropped, window->length);
-    window->line_start = cut - dropped;
+    window->line_start = window->counted = cut - dropped;
     window->reported -= MIN(window->reported, dropped);
 }
 

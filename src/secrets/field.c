@@ -8,35 +8,44 @@
 
 enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
 
-/* What may follow a field's name. A quoted value holds spaces only between plain words, so that a
- * mask can never hide a command from the person who approves it. */
+/* name = v, "name": v, env["name"] = v, name: str = v, ${name:-v}; v may be on the next line. */
+#define BY_SIGN                                                                                    \
+    "(?:" QUOTE "\\]?)?" BLANK "(?:: ?(?:str|string) ?=|:[-=]|=>|[?]?=(?!=)|:(?!:))" BLANK         \
+    "(?:[>|]-?\\r?\\n" SPACE "|\\(?\\r?\\n" SPACE "(?=[\"'][^\\n:]{0,256}+\\n))?"
+
+/* name: NAME, and then value: v, in YAML, JSON or XML; <name>v</name>; a variable of Terraform. */
+#define BY_PAIR                                                                                    \
+    "(?:" QUOTE ",?)?" SPACE "(?:" QUOTE ")?value(?:" QUOTE ")?" BLANK "[:=]" BLANK                \
+    "|</name>" SPACE "<value>|>(?=[^<\\s]{1,128}+</)"                                              \
+    "|\" \\{[^{}]{0,300}?\\bdefault" BLANK "=" BLANK
+
+/* option("name", "v"), Name("v"), and SQL's NAME 'v'. */
+#define BY_ARGUMENT                                                                                \
+    QUOTE "," SPACE "(?=" QUOTE "[^\\s\"']{1,128}+" QUOTE SPACE "\\))"                             \
+          "|(?:(?<=fernet|password)\\(|\\s{1,40}+)(?=[bne]?" QUOTE ")"
+
+/* --name v, and name v at the end of a line. */
+#define BY_SPACE "(?<=-password) (?!-)|[ \\t]{1,60}+(?=[^\\s\"']{8,256}+" BLANK "(?:[\\r\\n]|$))"
+
+/* Only keys are this long. Other values are bounded, so that a run of names takes linear time. */
+#define LONG_VALUE "[\\w+/.-]{200,}+=*+"
+
+/* It holds spaces only between plain words, so that a mask cannot hide a command from the person
+ * who approves it. */
+#define QUOTED_VALUE                                                                               \
+    "[bnre]?\\\\{0,3}([\"'])(" LONG_VALUE                                                          \
+    "|(?:[^\\s\\0\"'\\\\]{1,200}+(?![^\\s\"'\\\\])|(?!\\1)[\"']|\\\\(?![\"'\\\\])){1,8}+"          \
+    "|[\\w!.-][\\w !@#%^*+.-]{0,128}+)\\\\{0,3}\\1"
+
+/* It ends where the next setting or command begins. ODBC puts braces around one with marks. */
+#define PLAIN "[^\\s\\0\"'`\\\\;&,<]"
+#define BARE_VALUE                                                                                 \
+    "(" LONG_VALUE "|\\{[^\\s{}\"']{1,128}+\\}(?=[;\"'\\s]|$)|(?:" PLAIN "{1,200}+(?!" PLAIN ")"   \
+    "|[;&,](?![\\w ]{1,30}=|&?[a-z]{2,20} |&?[\\s\"'\\\\]|$)|<(?!/)){1,8}+)"
+
 static const char assignment[] =
-    "(?x) (?: \\d{1,2} | _(?:prod|production|staging|dev|wo) )? (?!\\w)"
-    "(?:"
-    /* name = v, "name": v, env["name"] = v, name: str = v, ${name:-v}, name: >- v */
-    "   (?:" QUOTE "\\]?)?" BLANK
-    "(?: :[ ]?(?:str|string)[ ]?= | :[-=] | => | [?]?=(?!=) | :(?!:) )"
-    "   (?:" BLANK "[>|]-?\\r?\\n" SPACE "|" BLANK "\\(?\\r?\\n" SPACE
-    "(?=[\"'][^\\n:]*+\\n)|" BLANK ")"
-    /* name: NAME, then value: v, in YAML, JSON and XML */
-    " | (?:" QUOTE ",?)?" SPACE "(?:" QUOTE ")? value (?:" QUOTE ")?" BLANK "[:=]" BLANK
-    " | </name>" SPACE "<value> | >(?=[^<\\s]{1,128}</)"
-    /* Terraform's variable "name" { default = v } */
-    " | \"[ ]\\{ [^{}]{0,300}? \\bdefault" BLANK "=" BLANK
-    /* option("name", "v"), Name("v"), and SQL's NAME 'v' */
-    " |" QUOTE "," SPACE "(?=" QUOTE "[^\\s\"']{1,128}" QUOTE SPACE "\\))"
-    " | (?: (?<=fernet|password)\\( | \\s{1,40}+ ) (?=[bne]?" QUOTE ")"
-    /* --name v, and name v to the end of the line */
-    " | (?<=-password) [ ] (?!-) | [ \\t]{1,60}+ (?=[^\\s\"']{8,256}+" BLANK "(?:[\\r\\n]|$))"
-    ")"
-    "(?: [bnre]? \\\\{0,3} ([\"'])"
-    "    ( (?: [^\\s\\0\"'\\\\]{1,2000}+ | (?!\\1)[\"'] | \\\\(?![\"'\\\\]) ){1,8}+"
-    "    | [\\w!.-][\\w !.-]{0,128}+ ) \\\\{0,3} \\1"
-    "  | ( \\{[^\\s{}\"']{1,128}+\\}(?=[;\"'\\s]|$)"
-    "    | (?: [^\\s\\0\"'`\\\\;&,<]{1,2000}+ | [;&,](?![\\w ]{1,30}=|&?[a-z]{2,}[ "
-    "]|&?[\\s\"'\\\\]|$) | <(?!/) "
-    "){1,8}+ )"
-    ")";
+    "(?:\\d{1,2}|_(?:prod|production|staging|dev|wo))?(?!\\w)"
+    "(?:" BY_SIGN "|" BY_PAIR "|" BY_ARGUMENT "|" BY_SPACE ")(?:" QUOTED_VALUE "|" BARE_VALUE ")";
 
 /* Files in which a value needs no quotes, and text that is no file. */
 static const char settings_file[] =

@@ -262,7 +262,8 @@ Grade value_grade(const char *value, size_t length)
     }
     if (value_is_random(value, length))
         return GRADE_RANDOM;
-    if (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2]))
+    bool is_sentence = !census.digits && memchr(value, ' ', length);
+    if (is_sentence || (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2])))
         return GRADE_PLACEHOLDER;
     bool mixed = census.digits || (census.upper && (census.marks || !is_name(value, length)));
     return length >= FAIR_LENGTH && mixed ? GRADE_FAIR : GRADE_WEAK;
