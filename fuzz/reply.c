@@ -1,6 +1,6 @@
 /* A model's reply, as a provider's JSON and as text. */
 #include "analyst/proposal.h"
-#include "model/service.h"
+#include "model/provider.h"
 #include "target.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SqlDialect dialect = size % (SQL_TRINO + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++) {
         g_auto(Reply) reply = {0};
-        if (service_read(protocols[i], body->str, size, &reply))
+        if (provider_read(protocols[i], body->str, size, &reply))
             read_text(reply.text, dialect);
     }
     g_autofree char *text = g_utf8_make_valid(body->str, (gssize)size);

@@ -23,7 +23,7 @@ static void forget_schema(Analyst *analyst)
 {
     g_clear_pointer(&analyst->samples, g_hash_table_unref);
     g_clear_pointer(&analyst->ranker, ranker_free);
-    g_clear_pointer(&analyst->catalog, catalog_unref);
+    g_clear_pointer(&analyst->inventory, inventory_unref);
 }
 
 void analyst_free(Analyst *analyst)
@@ -33,14 +33,14 @@ void analyst_free(Analyst *analyst)
     g_free(analyst);
 }
 
-bool analyst_read_catalog(Analyst *analyst, const Cancel *cancel, GError **error)
+bool analyst_read_inventory(Analyst *analyst, const Cancel *cancel, GError **error)
 {
     g_autoptr(Schema) schema = warehouse_schema(analyst->warehouse, cancel, error);
     if (!schema)
         return false;
-    if (!analyst->catalog || analyst->catalog->schema != schema) {
+    if (!analyst->inventory || analyst->inventory->schema != schema) {
         forget_schema(analyst);
-        analyst->catalog = catalog_new(schema, analyst->options.context);
+        analyst->inventory = inventory_new(schema, analyst->options.context);
     }
     return true;
 }
@@ -49,24 +49,24 @@ bool analyst_read_ranker(Analyst *analyst, const Cancel *cancel, GError **error)
 {
     if (!analyst->stemmer)
         analyst->stemmer = stemmer_new(error);
-    if (!analyst->stemmer || !analyst_read_catalog(analyst, cancel, error))
+    if (!analyst->stemmer || !analyst_read_inventory(analyst, cancel, error))
         return false;
     if (!analyst->ranker)
-        analyst->ranker = ranker_new(analyst->catalog, analyst->stemmer);
+        analyst->ranker = ranker_new(analyst->inventory, analyst->stemmer);
     return true;
 }
 
 const Entry *analyst_require_table(const Analyst *analyst, const char *name, GError **error)
 {
-    const Entry *entry = catalog_find(analyst->catalog, name);
+    const Entry *entry = inventory_find(analyst->inventory, name);
     if (entry && entry->standing == NAME_AMBIGUOUS && !entry_is_singled_out(entry, name)) {
-        g_autofree char *choices = entry_namesakes(analyst->catalog, entry);
+        g_autofree char *choices = entry_namesakes(analyst->inventory, entry);
         fail(error, ERROR_INPUT, "several tables are called %s; name %s", name, choices);
         return NULL;
     }
     if (!entry) {
         g_autofree char *nearest =
-            nearest_join(nearest_tables(analyst->catalog, name), analyst->dialect);
+            nearest_join(nearest_tables(analyst->inventory, name), analyst->dialect);
         fail(error, ERROR_INPUT, "no table that may be read is called %s%s%s", name,
              *nearest ? "; the nearest: " : "", nearest);
     }

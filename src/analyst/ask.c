@@ -83,20 +83,20 @@ static char *words_that_settle(const Briefing *briefing)
  * path nor the user has said which. Else NULL. */
 static char *ask_which_table(const Briefing *briefing, const char *sql)
 {
-    const Catalog *catalog = briefing->analyst->catalog;
-    g_autoptr(SqlStatement) statement = catalog_read_sql(catalog, sql);
+    const Inventory *inventory = briefing->analyst->inventory;
+    g_autoptr(SqlStatement) statement = inventory_read_sql(inventory, sql);
     if (!statement || statement->effects->len > 0)
         return NULL;
-    g_autoptr(GPtrArray) read = catalog_entries_read(catalog, statement);
+    g_autoptr(GPtrArray) read = inventory_entries_read(inventory, statement);
     g_autofree char *said = words_that_settle(briefing);
     for (guint i = 0; i < read->len; i++) {
         const Entry *entry = read->pdata[i];
-        const Entry *meant = catalog_find(catalog, entry->table->name);
+        const Entry *meant = inventory_find(inventory, entry->table->name);
         while (meant && !entry_is_singled_out(meant, said))
             meant = meant->next_namesake;
         if (entry->standing != NAME_AMBIGUOUS || meant)
             continue;
-        g_autofree char *choices = entry_namesakes(catalog, entry);
+        g_autofree char *choices = entry_namesakes(inventory, entry);
         return g_strdup_printf("Which table do you mean: %s?", choices);
     }
     return NULL;

@@ -127,7 +127,7 @@ static void choose_tables(Briefing *briefing)
     g_autofree char *text = g_strjoin("\n", briefing->asked, request->evidence, NULL);
     briefing->ranking = knowledge_rank_tables(analyst, &briefing->knowledge, text, earlier_sql);
     briefing->tables =
-        table_list_select(analyst->catalog, briefing->ranking, analyst->options.budget, 0);
+        table_list_select(analyst->inventory, briefing->ranking, analyst->options.budget, 0);
 }
 
 Briefing *briefing_new(Analyst *analyst, const AskRequest *request, GError **error)

@@ -155,7 +155,7 @@ void table_list_append_text(GString *out, const TableList *list)
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < list->tables->len; i++)
         describe_table(text, &g_array_index(list->tables, ShownTable, i),
-                       list->catalog->schema->dialect);
+                       list->inventory->schema->dialect);
     g_autofree char *masked = secrets_mask(text->str);
     g_string_append(out, masked);
 }
@@ -226,7 +226,8 @@ static void append_table_json(GString *out, const ShownTable *shown)
 void table_list_append_json_members(GString *out, const TableList *list)
 {
     g_string_append_printf(out, "\"dialect\":\"%s\",\"total_tables\":%u,\"tables\":[",
-                           sql_dialect_name(list->catalog->schema->dialect), list->catalog->count);
+                           sql_dialect_name(list->inventory->schema->dialect),
+                           list->inventory->count);
     for (guint i = 0; i < list->tables->len; i++)
         append_table_json(g_string_append(out, i ? "," : ""),
                           &g_array_index(list->tables, ShownTable, i));

@@ -11,19 +11,20 @@ typedef struct {
 } ShownTable;
 
 struct TableList {
-    Catalog *catalog;
+    Inventory *inventory;
     GArray *tables; /* ShownTable */
     bool whole;     /* the budget holds every table that is not shadowed, with every column */
 };
 
-TableList *table_list_new(Catalog *catalog);
+TableList *table_list_new(Inventory *inventory);
 
 /* Adds the table with as many columns as fit in `budget` tokens, keys and those that `ranking`
  * favours first. Returns the tokens that it takes. */
 size_t table_list_add(TableList *list, const Entry *entry, const Ranking *ranking, size_t budget);
 
 /* The best of `ranking` within `budget` tokens, and at most `limit` unless that is 0. */
-TableList *table_list_select(Catalog *catalog, const Ranking *ranking, size_t budget, size_t limit);
+TableList *table_list_select(Inventory *inventory, const Ranking *ranking, size_t budget,
+                             size_t limit);
 
 /* Appends text from a database or a file on one line, and so that it cannot close a prompt's tag.
  */

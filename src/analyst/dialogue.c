@@ -91,16 +91,16 @@ void dialogue_add_exchange(Dialogue *dialogue, const char *sql, const char *said
 
 static void add_system_message(Dialogue *dialogue, const Briefing *briefing)
 {
-    const Catalog *catalog = briefing->analyst->catalog;
+    const Inventory *inventory = briefing->analyst->inventory;
     SqlDialect dialect = briefing->analyst->dialect;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "You answer questions about a %s database by writing SQL. %s\n\n%s%s\n",
                     engines[dialect].name, engines[dialect].advice, RULES,
                     briefing->tables->whole ? "" : PARTIAL_SCHEMA_RULE);
     g_autoptr(GString) schema = g_string_new(NULL);
-    for (guint i = 0; briefing->tables->whole && i < catalog->count; i++) {
-        if (catalog->entries[i].standing != NAME_SHADOWED)
-            describe_table(schema, &(ShownTable){.entry = &catalog->entries[i]}, dialect);
+    for (guint i = 0; briefing->tables->whole && i < inventory->count; i++) {
+        if (inventory->entries[i].standing != NAME_SHADOWED)
+            describe_table(schema, &(ShownTable){.entry = &inventory->entries[i]}, dialect);
     }
     briefing_append_section(text, "schema", schema);
     add(dialogue, ROLE_SYSTEM, text->str);

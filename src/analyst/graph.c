@@ -8,7 +8,7 @@
 enum { MAX_PATH_JOINS = 5 };
 
 typedef struct {
-    const Catalog *catalog;
+    const Inventory *inventory;
     const Index *index;
     guint *home;          /* by table: the first table of its schema and prefix */
     GHashTable *by_thing; /* a home and a label's thing, to the number + 1 of the table of such */
@@ -20,9 +20,9 @@ typedef struct {
  */
 static void find_homes(Linker *linker)
 {
-    const Entry *entries = linker->catalog->entries;
+    const Entry *entries = linker->inventory->entries;
     guint plain = G_MAXUINT;
-    for (guint i = 0; i < linker->catalog->count; i++) {
+    for (guint i = 0; i < linker->inventory->count; i++) {
         const SchemaTable *table = entries[i].table;
         const SchemaTable *before = i > 0 ? entries[i - 1].table : NULL;
         bool same_schema = before && g_strcmp0(before->schema, table->schema) == 0;
@@ -43,8 +43,7 @@ enum { HOME_BYTES = 4 };
 static void spell_thing(Linker *linker, guint label)
 {
     g_string_set_size(linker->key, HOME_BYTES);
-    LISTS_FOREACH(number, linker->index->label_tokens, label)
-    {
+    LISTS_FOREACH (number, linker->index->label_tokens, label) {
         const Token *token = index_token_at(linker->index, *number);
         if (linker->key->len > HOME_BYTES || !token->is_affix)
             g_string_append(linker->key, token->text);
@@ -60,7 +59,7 @@ static const char *key_in_home_of(Linker *linker, guint table)
 
 static void register_table(Linker *linker, guint table)
 {
-    const char *name = own_name(linker->catalog->entries[table].table->name);
+    const char *name = own_name(linker->inventory->entries[table].table->name);
     spell_thing(linker, index_label(linker->index, name));
     g_hash_table_insert(linker->by_thing, g_strdup(key_in_home_of(linker, table)),
                         GUINT_TO_POINTER(table + 1));
@@ -90,7 +89,7 @@ static void link_tables(Linker *linker, guint a, guint b)
 
 static bool starts_with_column(const Linker *linker, guint table, guint label)
 {
-    const Entry *entry = &linker->catalog->entries[table];
+    const Entry *entry = &linker->inventory->entries[table];
     return index_label(linker->index, entry_column(entry, 0)->name) == (int)label;
 }
 
@@ -99,8 +98,7 @@ static void link_by_key(Linker *linker, guint label)
 {
     const Lists *uses = &linker->index->label_uses;
     for (int linking = 0; linking <= 1; linking++) {
-        LISTS_FOREACH(use, *uses, label)
-        {
+        LISTS_FOREACH (use, *uses, label) {
             guint table = *use / FIELDS;
             if (*use % FIELDS != FIELD_COLUMN)
                 continue;
@@ -125,7 +123,7 @@ static void find_families(Graph *graph, const Linker *linker)
 {
     g_autofree bool *unnamed = g_new(bool, graph->count + 1);
     for (guint i = 0; i < graph->count; i++) {
-        const SchemaTable *table = linker->catalog->entries[i].table;
+        const SchemaTable *table = linker->inventory->entries[i].table;
         unnamed[i] = table->on_search_path && own_name(table->name) == table->name;
         graph->family[i] = unnamed[i] ? i : linker->home[i];
     }
@@ -140,18 +138,18 @@ static void find_families(Graph *graph, const Linker *linker)
     }
 }
 
-Graph *graph_new(const Catalog *catalog, const Index *index)
+Graph *graph_new(const Inventory *inventory, const Index *index)
 {
-    g_autofree guint *home = g_new0(guint, catalog->count + 1);
+    g_autofree guint *home = g_new0(guint, inventory->count + 1);
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GHashTable) by_thing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Pair));
-    Linker linker = {catalog, index, home, by_thing, key, edges};
+    Linker linker = {inventory, index, home, by_thing, key, edges};
     find_homes(&linker);
-    for (guint i = 0; i < catalog->count; i++) {
+    for (guint i = 0; i < inventory->count; i++) {
         register_table(&linker, i);
-        for (guint j = 0; j < entry_join_count(&catalog->entries[i]); j++)
-            link_tables(&linker, i, entry_join(&catalog->entries[i], j)->target->number);
+        for (guint j = 0; j < entry_join_count(&inventory->entries[i]); j++)
+            link_tables(&linker, i, entry_join(&inventory->entries[i], j)->target->number);
     }
     for (guint label = 0; label < index->label_count; label++) {
         if (spell_keyed_thing(&linker, label))
@@ -160,10 +158,10 @@ Graph *graph_new(const Catalog *catalog, const Index *index)
 
     Graph *graph = g_new(Graph, 1);
     *graph = (Graph){
-        .count = catalog->count,
-        .neighbours = lists_new(edges, catalog->count),
-        .family = g_new0(guint, catalog->count + 1),
-        .family_size = g_new0(guint, catalog->count + 1),
+        .count = inventory->count,
+        .neighbours = lists_new(edges, inventory->count),
+        .family = g_new0(guint, inventory->count + 1),
+        .family_size = g_new0(guint, inventory->count + 1),
     };
     find_families(graph, &linker);
     return graph;
@@ -201,8 +199,7 @@ void graph_find_path(const Graph *graph, guint start, const bool *is_goal, const
             goal = table;
         if (goal != start || visits[table].joins > MAX_PATH_JOINS)
             continue;
-        LISTS_FOREACH(neighbour, graph->neighbours, table)
-        {
+        LISTS_FOREACH (neighbour, graph->neighbours, table) {
             Visit *visit = &visits[*neighbour];
             if (visit->joins == 0)
                 queue[queued++] = *neighbour;

@@ -12,7 +12,7 @@ typedef struct {
     guint *family_size; /* by family */
 } Graph;
 
-Graph *graph_new(const Catalog *catalog, const Index *index);
+Graph *graph_new(const Inventory *inventory, const Index *index);
 void graph_free(Graph *graph);
 
 /* Appends to `between` the tables between `start` and the nearest one that `is_goal` marks, if a

@@ -141,7 +141,7 @@ static void list_tokens(Index *index, const GArray *label_tokens)
     index->token_labels = lists_new(pairs, index->tokens->len);
 }
 
-Index *index_new(const Catalog *catalog, Stemmer *stemmer)
+Index *index_new(const Inventory *inventory, Stemmer *stemmer)
 {
     Index *index = g_new(Index, 1);
     *index = (Index){
@@ -154,8 +154,8 @@ Index *index_new(const Catalog *catalog, Stemmer *stemmer)
     g_autoptr(GArray) label_tokens = g_array_new(FALSE, FALSE, sizeof(Pair));
     g_autoptr(GArray) label_uses = g_array_new(FALSE, FALSE, sizeof(Pair));
     Builder builder = {index, stemmer, label_tokens, label_uses};
-    for (guint i = 0; i < catalog->count; i++)
-        add_entry(&builder, &catalog->entries[i]);
+    for (guint i = 0; i < inventory->count; i++)
+        add_entry(&builder, &inventory->entries[i]);
     index->label_uses = lists_new(label_uses, index->label_count);
     list_tokens(index, label_tokens);
     return index;

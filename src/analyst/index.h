@@ -1,8 +1,8 @@
-/* The words of a catalog's names and descriptions, and where each occurs. An Index borrows its
- * catalog's strings and owns the rest. */
+/* The words of an inventory's names and descriptions, and where each occurs. An Index borrows its
+ * inventory's strings and owns the rest. */
 #pragma once
 
-#include "analyst/catalog.h"
+#include "analyst/inventory.h"
 #include "analyst/words.h"
 
 /* A list of numbers for each key from 0 up. */
@@ -63,7 +63,7 @@ typedef struct {
     GStringChunk *strings;
 } Index;
 
-Index *index_new(const Catalog *catalog, Stemmer *stemmer);
+Index *index_new(const Inventory *inventory, Stemmer *stemmer);
 void index_free(Index *index);
 
 /* The number of a label, or of the token for a word in the singular; else -1. */

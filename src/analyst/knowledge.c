@@ -19,11 +19,11 @@ void knowledge_clear(Knowledge *knowledge)
     g_clear_pointer(&knowledge->pairs, g_ptr_array_unref);
 }
 
-static bool reads_only_known_tables(const Catalog *catalog, const char *sql)
+static bool reads_only_known_tables(const Inventory *inventory, const char *sql)
 {
-    g_autoptr(SqlStatement) statement = catalog_read_sql(catalog, sql);
+    g_autoptr(SqlStatement) statement = inventory_read_sql(inventory, sql);
     for (guint i = 0; statement && i < statement->tables->len; i++) {
-        if (!catalog_resolve(catalog, &g_array_index(statement->tables, SqlTable, i).name))
+        if (!inventory_resolve(inventory, &g_array_index(statement->tables, SqlTable, i).name))
             return false;
     }
     return true;
@@ -35,11 +35,11 @@ static char *term_query(const Term *term)
     return g_strdup_printf("SELECT (%s\n)", term->sql ? term->sql : "1");
 }
 
-static bool term_may_be_shown(const Catalog *catalog, const Term *term)
+static bool term_may_be_shown(const Inventory *inventory, const Term *term)
 {
     g_autofree char *query = term_query(term);
-    return (!term->table || catalog_find(catalog, term->table)) &&
-           reads_only_known_tables(catalog, query);
+    return (!term->table || inventory_find(inventory, term->table)) &&
+           reads_only_known_tables(inventory, query);
 }
 
 /* Whether `stems` hold every word of one of the comma-separated `names`. */
@@ -67,7 +67,7 @@ static void add_terms_named(const Analyst *analyst, const char *text, GPtrArray 
         bool named = names_any(analyst->stemmer, stems, term->name) ||
                      names_any(analyst->stemmer, stems, term->synonyms);
         if (named && !g_ptr_array_find(found, term, NULL) &&
-            term_may_be_shown(analyst->catalog, term))
+            term_may_be_shown(analyst->inventory, term))
             g_ptr_array_add(found, term);
     }
 }
@@ -165,7 +165,7 @@ static void add_like_pairs(const Analyst *analyst, const char *question, Verifie
     for (guint i = 0; i < candidates->len && found->len < MAX_PAIRS; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         if (candidate->likeness >= MIN_LIKENESS &&
-            reads_only_known_tables(analyst->catalog, candidate->pair->sql))
+            reads_only_known_tables(analyst->inventory, candidate->pair->sql))
             g_ptr_array_add(found, (void *)candidate->pair);
     }
 }
@@ -205,10 +205,10 @@ static void promote(Ranking *ranking, const Entry *entry)
     g_ptr_array_insert(ranking->entries, MIN(KEPT_ON_TOP, ranking->entries->len), (void *)entry);
 }
 
-static void promote_tables_of(Ranking *ranking, const Catalog *catalog, const char *sql)
+static void promote_tables_of(Ranking *ranking, const Inventory *inventory, const char *sql)
 {
-    g_autoptr(SqlStatement) statement = catalog_read_sql(catalog, sql);
-    g_autoptr(GPtrArray) entries = catalog_entries_read(catalog, statement);
+    g_autoptr(SqlStatement) statement = inventory_read_sql(inventory, sql);
+    g_autoptr(GPtrArray) entries = inventory_entries_read(inventory, statement);
     for (guint i = 0; i < entries->len; i++)
         promote(ranking, entries->pdata[i]);
 }
@@ -220,16 +220,16 @@ Ranking *knowledge_rank_tables(const Analyst *analyst, const Knowledge *knowledg
     append_definitions(words, knowledge->terms);
     Ranking *ranking = rank_tables(analyst->ranker, words->str);
     if (knowledge->pairs->len > 0)
-        promote_tables_of(ranking, analyst->catalog,
+        promote_tables_of(ranking, analyst->inventory,
                           ((const VerifiedPair *)knowledge->pairs->pdata[0])->sql);
     for (guint i = 0; i < knowledge->terms->len; i++) {
         const Term *term = knowledge->terms->pdata[i];
         g_autofree char *query = term_query(term);
-        promote_tables_of(ranking, analyst->catalog, query);
+        promote_tables_of(ranking, analyst->inventory, query);
         if (term->table)
-            promote(ranking, catalog_find(analyst->catalog, term->table));
+            promote(ranking, inventory_find(analyst->inventory, term->table));
     }
     if (earlier_sql)
-        promote_tables_of(ranking, analyst->catalog, earlier_sql);
+        promote_tables_of(ranking, analyst->inventory, earlier_sql);
     return ranking;
 }

@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *pairs; /* VerifiedPair, likest first */
 } Knowledge;
 
-/* Whatever reads a table that is not in the catalog is left out, and so is any pair that has the
+/* Whatever reads a table that is not in the inventory is left out, and so is any pair that has the
  * question or the SQL of `leave_out`. */
 Knowledge knowledge_find(const Analyst *analyst, const char *question, VerifiedPair leave_out);
 void knowledge_clear(Knowledge *knowledge);

@@ -33,14 +33,14 @@ static void consider(Nearest *nearest, Near near)
     nearest->items[place] = near;
 }
 
-Nearest nearest_tables(const Catalog *catalog, const char *name)
+Nearest nearest_tables(const Inventory *inventory, const char *name)
 {
     const char *dot = strrchr(name, '.');
     const char *bare = dot ? dot + 1 : name;
     bool has_prefix = own_name(bare) != bare;
     Nearest nearest = {0};
-    for (guint i = 0; i < catalog->count; i++) {
-        const Entry *entry = &catalog->entries[i];
+    for (guint i = 0; i < inventory->count; i++) {
+        const Entry *entry = &inventory->entries[i];
         const char *real = has_prefix ? entry->table->name : own_name(entry->table->name);
         if (entry->standing != NAME_SHADOWED)
             consider(&nearest, (Near){entry, -1, distance(bare, real)});

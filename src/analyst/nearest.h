@@ -1,7 +1,7 @@
 /* The real tables and columns whose names are nearest to a wrong one. */
 #pragma once
 
-#include "analyst/catalog.h"
+#include "analyst/inventory.h"
 
 enum { NEAREST_COUNT = 3 };
 
@@ -17,7 +17,7 @@ typedef struct {
     size_t count;
 } Nearest;
 
-Nearest nearest_tables(const Catalog *catalog, const char *name);
+Nearest nearest_tables(const Inventory *inventory, const char *name);
 
 /* Adds those columns of `entry` that are nearer to `name` than what `nearest` holds. */
 void nearest_add_columns(Nearest *nearest, const Entry *entry, const char *name);

@@ -34,11 +34,11 @@ typedef struct {
     float *own;    /* by table: the part of its score that its own names earned */
 } Scoring;
 
-Ranker *ranker_new(const Catalog *catalog, Stemmer *stemmer)
+Ranker *ranker_new(const Inventory *inventory, Stemmer *stemmer)
 {
     Ranker *ranker = g_new(Ranker, 1);
-    *ranker = (Ranker){catalog, stemmer, index_new(catalog, stemmer), NULL};
-    ranker->graph = graph_new(catalog, ranker->index);
+    *ranker = (Ranker){inventory, stemmer, index_new(inventory, stemmer), NULL};
+    ranker->graph = graph_new(inventory, ranker->index);
     return ranker;
 }
 
@@ -55,8 +55,7 @@ static float label_fit(const Scoring *scoring, guint label)
     const Index *index = scoring->ranker->index;
     const float *likeness = scoring->token_likeness;
     float covered = 0, whole = 0;
-    LISTS_FOREACH(number, index->label_tokens, label)
-    {
+    LISTS_FOREACH (number, index->label_tokens, label) {
         const Token *token = index_token_at(index, *number);
         float by_parts = (likeness[token->parts[0]] + likeness[token->parts[1]]) / 2;
         float weight = token->is_affix ? AFFIX : 1;
@@ -72,12 +71,10 @@ static void match_tables(const Scoring *scoring, const Concept *concept, float *
     const Index *index = scoring->ranker->index;
     for (guint i = 0; i < concept->senses->len; i++) {
         Sense sense = g_array_index(concept->senses, Sense, i);
-        LISTS_FOREACH(label, index->token_labels, sense.token)
-        {
+        LISTS_FOREACH (label, index->token_labels, sense.token) {
             float strength = sense.likeness * label_fit(scoring, *label);
             scoring->label_scores[*label] += strength * concept->emphasis;
-            LISTS_FOREACH(use, index->label_uses, *label)
-            {
+            LISTS_FOREACH (use, index->label_uses, *label) {
                 float *best = &match[*use / FIELDS];
                 *best = MAX(*best, strength * field_weights[*use % FIELDS]);
             }
@@ -100,8 +97,8 @@ static void score_concept(Scoring *scoring, const Concept *concept)
     for (guint table = 0; table < graph->count; table++) {
         guint family = graph->family[table];
         float credit = family_match[family] * FAMILY_SHARE;
-        LISTS_FOREACH(neighbour, graph->neighbours, table)
-        credit = MAX(credit, match[*neighbour] * NEIGHBOUR_SHARE);
+        LISTS_FOREACH (neighbour, graph->neighbours, table)
+            credit = MAX(credit, match[*neighbour] * NEIGHBOUR_SHARE);
         /* A large family matches most words somewhere. */
         if (credit > 0)
             credit /= 1 + FAMILY_DILUTION * logf(graph->family_size[family]);
@@ -142,10 +139,10 @@ static void thin_out_families(Scoring *scoring, const GArray *sorted)
 
 static GPtrArray *order_tables(Scoring *scoring, const char *question)
 {
-    const Catalog *catalog = scoring->ranker->catalog;
+    const Inventory *inventory = scoring->ranker->inventory;
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint table = 0; table < catalog->count; table++) {
-        const Entry *entry = &catalog->entries[table];
+    for (guint table = 0; table < inventory->count; table++) {
+        const Entry *entry = &inventory->entries[table];
         if (entry->standing != NAME_SHADOWED || entry_is_singled_out(entry, question))
             g_array_append_val(sorted, table);
     }
@@ -154,7 +151,7 @@ static GPtrArray *order_tables(Scoring *scoring, const char *question)
     g_array_sort_with_data(sorted, compare_tables, scoring);
 
     GPtrArray *entries = g_ptr_array_sized_new(sorted->len);
-    g_autofree bool *placed = g_new0(bool, catalog->count);
+    g_autofree bool *placed = g_new0(bool, inventory->count);
     g_autoptr(GArray) next = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < sorted->len; i++) {
         guint table = g_array_index(sorted, guint, i);
@@ -166,7 +163,7 @@ static GPtrArray *order_tables(Scoring *scoring, const char *question)
             graph_find_path(scoring->ranker->graph, table, placed, scoring->scores, next);
         for (guint n = 0; n < next->len; n++) {
             placed[g_array_index(next, guint, n)] = true;
-            g_ptr_array_add(entries, &catalog->entries[g_array_index(next, guint, n)]);
+            g_ptr_array_add(entries, &inventory->entries[g_array_index(next, guint, n)]);
         }
     }
     return entries;
@@ -184,8 +181,8 @@ Ranking *rank_tables(const Ranker *ranker, const char *question)
             likeness[sense.token] = MAX(likeness[sense.token], sense.likeness);
         }
     }
-    g_autofree float *scores = g_new0(float, ranker->catalog->count);
-    g_autofree float *own = g_new0(float, ranker->catalog->count);
+    g_autofree float *scores = g_new0(float, ranker->inventory->count);
+    g_autofree float *own = g_new0(float, ranker->inventory->count);
     Scoring scoring = {ranker, likeness, g_new0(float, index->label_count), scores, own};
     for (guint i = 0; i < concepts->len; i++)
         score_concept(&scoring, &g_array_index(concepts, Concept, i));

@@ -3,15 +3,15 @@
 
 #include "analyst/graph.h"
 
-/* Borrows the catalog and the stemmer. */
+/* Borrows the inventory and the stemmer. */
 typedef struct {
-    const Catalog *catalog;
+    const Inventory *inventory;
     Stemmer *stemmer;
     Index *index;
     Graph *graph;
 } Ranker;
 
-Ranker *ranker_new(const Catalog *catalog, Stemmer *stemmer);
+Ranker *ranker_new(const Inventory *inventory, Stemmer *stemmer);
 void ranker_free(Ranker *ranker);
 
 /* Valid as long as its Ranker. */

@@ -79,13 +79,13 @@ static void suggest(Repair *repair, const char *what, const char *name, Nearest 
 
 static void suggest_tables(Repair *repair, const SqlStatement *statement)
 {
-    const Catalog *catalog = repair->briefing->analyst->catalog;
+    const Inventory *inventory = repair->briefing->analyst->inventory;
     for (guint i = 0, missing = 0; i < statement->tables->len && missing < MAX_ADDED_TABLES; i++) {
         const SqlTable *table = &g_array_index(statement->tables, SqlTable, i);
-        if (table->is_literal || catalog_resolve(catalog, &table->name))
+        if (table->is_literal || inventory_resolve(inventory, &table->name))
             continue;
         g_autofree char *name = sql_name_join(&table->name);
-        suggest(repair, "The nearest tables", name, nearest_tables(catalog, name));
+        suggest(repair, "The nearest tables", name, nearest_tables(inventory, name));
         missing++;
     }
 }
@@ -143,8 +143,8 @@ char *repair_after_error(Briefing *briefing, const char *sql, const GError *erro
         g_string_append_c(repair.advice, '\n');
     }
 
-    g_autoptr(SqlStatement) statement = catalog_read_sql(analyst->catalog, sql);
-    g_autoptr(GPtrArray) read = catalog_entries_read(analyst->catalog, statement);
+    g_autoptr(SqlStatement) statement = inventory_read_sql(analyst->inventory, sql);
+    g_autoptr(GPtrArray) read = inventory_entries_read(analyst->inventory, statement);
     g_autofree char *column = refusal ? NULL : column_in_error(message);
     g_ptr_array_extend(repair.wanted, read, NULL, NULL);
     if (statement)
@@ -166,7 +166,7 @@ char *repair_with_tables(Briefing *briefing, const char *wanted)
     g_auto(Repair) repair = repair_begin(briefing);
     g_auto(GStrv) names = g_strsplit_set(wanted, ", \n", -1);
     for (char **name = names; *name; name++) {
-        const Entry *entry = catalog_find(analyst->catalog, *name);
+        const Entry *entry = inventory_find(analyst->inventory, *name);
         if (entry)
             g_ptr_array_add(repair.wanted, (void *)entry);
     }

@@ -11,14 +11,15 @@ struct Analyst {
     Stemmer *stemmer;
 
     /* These follow the warehouse's schema. */
-    Catalog *catalog;
+    Inventory *inventory;
     Ranker *ranker;
     GHashTable *samples; /* a SchemaColumn to its values; see lookup.c */
     gint64 samples_expire;
 };
 
-/* Brings `catalog` up to date. Call it once for a job: it may free the Entries of the last one. */
-bool analyst_read_catalog(Analyst *analyst, const Cancel *cancel, GError **error);
+/* Brings `inventory` up to date. Call it once for a job: it may free the Entries of the last one.
+ */
+bool analyst_read_inventory(Analyst *analyst, const Cancel *cancel, GError **error);
 
 /* The same, and `ranker` too. */
 bool analyst_read_ranker(Analyst *analyst, const Cancel *cancel, GError **error);

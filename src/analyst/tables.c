@@ -17,10 +17,11 @@ static void shown_table_clear(void *data)
     g_free(((ShownTable *)data)->hidden);
 }
 
-TableList *table_list_new(Catalog *catalog)
+TableList *table_list_new(Inventory *inventory)
 {
     TableList *list = g_new(TableList, 1);
-    *list = (TableList){catalog_ref(catalog), g_array_new(FALSE, FALSE, sizeof(ShownTable)), false};
+    *list =
+        (TableList){inventory_ref(inventory), g_array_new(FALSE, FALSE, sizeof(ShownTable)), false};
     g_array_set_clear_func(list->tables, shown_table_clear);
     return list;
 }
@@ -28,7 +29,7 @@ TableList *table_list_new(Catalog *catalog)
 void table_list_free(TableList *list)
 {
     g_array_unref(list->tables);
-    catalog_unref(list->catalog);
+    inventory_unref(list->inventory);
     g_free(list);
 }
 
@@ -94,7 +95,7 @@ static ShownTable narrow(const Entry *entry, const Ranking *ranking, size_t budg
 
 size_t table_list_add(TableList *list, const Entry *entry, const Ranking *ranking, size_t budget)
 {
-    SqlDialect dialect = list->catalog->schema->dialect;
+    SqlDialect dialect = list->inventory->schema->dialect;
     ShownTable shown = {.entry = entry};
     size_t tokens = table_tokens(&shown, dialect);
     if (tokens > budget) {
@@ -105,21 +106,22 @@ size_t table_list_add(TableList *list, const Entry *entry, const Ranking *rankin
     return tokens;
 }
 
-static bool fits_whole(const Catalog *catalog, size_t budget)
+static bool fits_whole(const Inventory *inventory, size_t budget)
 {
     size_t tokens = 0;
-    for (guint i = 0; i < catalog->count && tokens <= budget; i++) {
-        if (catalog->entries[i].standing != NAME_SHADOWED)
-            tokens += table_tokens(&(ShownTable){.entry = &catalog->entries[i]},
-                                   catalog->schema->dialect);
+    for (guint i = 0; i < inventory->count && tokens <= budget; i++) {
+        if (inventory->entries[i].standing != NAME_SHADOWED)
+            tokens += table_tokens(&(ShownTable){.entry = &inventory->entries[i]},
+                                   inventory->schema->dialect);
     }
     return tokens <= budget;
 }
 
-TableList *table_list_select(Catalog *catalog, const Ranking *ranking, size_t budget, size_t limit)
+TableList *table_list_select(Inventory *inventory, const Ranking *ranking, size_t budget,
+                             size_t limit)
 {
-    TableList *list = table_list_new(catalog);
-    list->whole = fits_whole(catalog, budget);
+    TableList *list = table_list_new(inventory);
+    list->whole = fits_whole(inventory, budget);
     size_t count = MIN(ranking->entries->len, limit ? limit : G_MAXUINT);
     for (size_t i = 0, left = budget; i < count; i++) {
         size_t share = MAX(left / MIN(count - i, SHARE_DIVISOR), MIN(MIN_SHARE_TOKENS, budget));
@@ -141,18 +143,18 @@ TableList *analyst_find_tables(Analyst *analyst, const char *question, size_t li
         return NULL;
     g_auto(Knowledge) knowledge = knowledge_find(analyst, question, (VerifiedPair){0});
     g_autoptr(Ranking) ranking = knowledge_rank_tables(analyst, &knowledge, question, NULL);
-    return table_list_select(analyst->catalog, ranking, analyst->options.budget, limit);
+    return table_list_select(analyst->inventory, ranking, analyst->options.budget, limit);
 }
 
 TableList *analyst_describe_tables(Analyst *analyst, const char *const *names, const Cancel *cancel,
                                    GError **error)
 {
-    if (!analyst_read_catalog(analyst, cancel, error))
+    if (!analyst_read_inventory(analyst, cancel, error))
         return NULL;
-    g_autoptr(TableList) list = table_list_new(analyst->catalog);
-    for (guint i = 0; names ? names[i] != NULL : i < analyst->catalog->count; i++) {
+    g_autoptr(TableList) list = table_list_new(analyst->inventory);
+    for (guint i = 0; names ? names[i] != NULL : i < analyst->inventory->count; i++) {
         ShownTable shown = {.entry = names ? analyst_require_table(analyst, names[i], error)
-                                           : &analyst->catalog->entries[i]};
+                                           : &analyst->inventory->entries[i]};
         if (!shown.entry)
             return NULL;
         g_array_append_val(list->tables, shown);

@@ -1,6 +1,6 @@
 /* Anthropic's Messages API. */
 #include "base/text.h"
-#include "model/service.h"
+#include "model/provider.h"
 
 /* The API needs a figure. This holds a long query and the thinking before it. */
 enum { MAX_OUTPUT_TOKENS = 8192 };
@@ -10,7 +10,7 @@ static json_t *build_request(const Prompt *prompt)
     json_t *system =
         json_pack("[{ss so s{ss}}]", "type", "text", "text", json_text(prompt->messages[0].text),
                   "cache_control", "type", "ephemeral");
-    return json_pack("{so so si si}", "system", system, "messages", service_messages(prompt, 1),
+    return json_pack("{so so si si}", "system", system, "messages", provider_messages(prompt, 1),
                      "max_tokens", MAX_OUTPUT_TOKENS, "temperature", 0);
 }
 
@@ -21,11 +21,11 @@ static bool read_reply(const json_t *body, Reply *reply)
         return false;
     const json_t *usage = json_object_get(body, "usage");
     *reply = (Reply){
-        .text = service_content(content),
-        .tokens.input = service_count(usage, "input_tokens") +
-                        service_count(usage, "cache_creation_input_tokens") +
-                        service_count(usage, "cache_read_input_tokens"),
-        .tokens.output = service_count(usage, "output_tokens"),
+        .text = provider_content(content),
+        .tokens.input = provider_count(usage, "input_tokens") +
+                        provider_count(usage, "cache_creation_input_tokens") +
+                        provider_count(usage, "cache_read_input_tokens"),
+        .tokens.output = provider_count(usage, "output_tokens"),
         .cut = text_among(json_text_at(body, "stop_reason"),
                           WORDS("max_tokens", "model_context_window_exceeded", "refusal")),
     };
@@ -45,5 +45,5 @@ const Protocol anthropic_protocol = {
 
 Model *anthropic_open(const ModelSpec *spec, GError **error)
 {
-    return service_open(&anthropic_protocol, g_getenv("ANTHROPIC_BASE_URL"), spec, error);
+    return provider_open(&anthropic_protocol, g_getenv("ANTHROPIC_BASE_URL"), spec, error);
 }

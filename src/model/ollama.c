@@ -1,5 +1,5 @@
 /* Ollama's own chat API. Its OpenAI-compatible one cannot set the size of the context. */
-#include "model/service.h"
+#include "model/provider.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static json_int_t context_tokens(const Prompt *prompt)
 
 static json_t *build_request(const Prompt *prompt)
 {
-    return json_pack("{so sb s{si sI}}", "messages", service_messages(prompt, 0), "stream", false,
+    return json_pack("{so sb s{si sI}}", "messages", provider_messages(prompt, 0), "stream", false,
                      "options", "temperature", 0, "num_ctx", context_tokens(prompt));
 }
 
@@ -32,7 +32,7 @@ static bool read_reply(const json_t *body, Reply *reply)
         return false;
     *reply = (Reply){
         .text = g_strdup(content),
-        .tokens = {service_count(body, "prompt_eval_count"), service_count(body, "eval_count")},
+        .tokens = {provider_count(body, "prompt_eval_count"), provider_count(body, "eval_count")},
         .cut = json_is_false(json_object_get(body, "done")) ||
                g_strcmp0(json_text_at(body, "done_reason"), "length") == 0,
     };
@@ -64,5 +64,5 @@ Model *ollama_open(const ModelSpec *spec, GError **error)
 {
     const char *host = g_getenv("OLLAMA_HOST");
     g_autofree char *url = base_url(host ? host : "");
-    return service_open(&ollama_protocol, url, spec, error);
+    return provider_open(&ollama_protocol, url, spec, error);
 }

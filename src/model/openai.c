@@ -1,10 +1,10 @@
 /* OpenAI's Chat Completions API, which most other servers speak too. */
 #include "base/text.h"
-#include "model/service.h"
+#include "model/provider.h"
 
 static json_t *build_request(const Prompt *prompt)
 {
-    return json_pack("{so si}", "messages", service_messages(prompt, 0), "temperature", 0);
+    return json_pack("{so si}", "messages", provider_messages(prompt, 0), "temperature", 0);
 }
 
 static bool read_reply(const json_t *body, Reply *reply)
@@ -17,9 +17,9 @@ static bool read_reply(const json_t *body, Reply *reply)
     const char *refusal = json_text_at(message, "refusal");
     *reply = (Reply){
         .text = refusal && *refusal ? g_strdup(refusal)
-                                    : service_content(json_object_get(message, "content")),
-        .tokens = {service_count(usage, "prompt_tokens"),
-                   service_count(usage, "completion_tokens")},
+                                    : provider_content(json_object_get(message, "content")),
+        .tokens = {provider_count(usage, "prompt_tokens"),
+                   provider_count(usage, "completion_tokens")},
         .cut = text_among(json_text_at(choice, "finish_reason"),
                           WORDS("length", "content_filter", "error")),
     };
@@ -38,5 +38,5 @@ const Protocol openai_protocol = {
 
 Model *openai_open(const ModelSpec *spec, GError **error)
 {
-    return service_open(&openai_protocol, g_getenv("OPENAI_BASE_URL"), spec, error);
+    return provider_open(&openai_protocol, g_getenv("OPENAI_BASE_URL"), spec, error);
 }

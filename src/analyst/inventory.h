@@ -1,5 +1,5 @@
-/* A schema together with what the project's context says of it. A Catalog never changes once built.
- * It is counted, holds a reference to its Schema, and borrows from the Context. */
+/* A schema together with what the project's context says of it. An Inventory never changes once
+ * built. It is counted, holds a reference to its Schema, and borrows from the Context. */
 #pragma once
 
 #include "analyst/context.h"
@@ -25,7 +25,7 @@ typedef enum {
 
 struct Entry {
     const SchemaTable *table;
-    guint number; /* its place among the catalog's entries */
+    guint number; /* its place among the inventory's entries */
     NameStanding standing;
     const Entry *next_namesake;
     const char *description;          /* the context's, else the table's comment, or NULL */
@@ -38,24 +38,24 @@ typedef struct {
     Entry *entries; /* sorted by schema and name */
     guint count;
     GHashTable *by_name; /* a bare name, in any ASCII case, to the first Entry that has it */
-} Catalog;
+} Inventory;
 
 /* `context` may be NULL. */
-Catalog *catalog_new(Schema *schema, const Context *context);
-Catalog *catalog_ref(Catalog *catalog);
-void catalog_unref(Catalog *catalog);
+Inventory *inventory_new(Schema *schema, const Context *context);
+Inventory *inventory_ref(Inventory *inventory);
+void inventory_unref(Inventory *inventory);
 
 /* The table that a name leads to, or NULL. A bare name that is ambiguous gives the first. */
-const Entry *catalog_resolve(const Catalog *catalog, const SqlName *name);
+const Entry *inventory_resolve(const Inventory *inventory, const SqlName *name);
 
 /* The same for a name as a person types it: bare or dotted, quoted or not. */
-const Entry *catalog_find(const Catalog *catalog, const char *name);
+const Entry *inventory_find(const Inventory *inventory, const char *name);
 
 /* The facts of the first statement in `sql`, or NULL if there is none. The caller frees them. */
-SqlStatement *catalog_read_sql(const Catalog *catalog, const char *sql);
+SqlStatement *inventory_read_sql(const Inventory *inventory, const char *sql);
 
 /* The distinct entries that `statement`, which may be NULL, reads. The caller unrefs the array. */
-GPtrArray *catalog_entries_read(const Catalog *catalog, const SqlStatement *statement);
+GPtrArray *inventory_entries_read(const Inventory *inventory, const SqlStatement *statement);
 
 /* Whether `text` names the schema that tells this table from its namesakes. */
 bool entry_is_singled_out(const Entry *entry, const char *text);
@@ -90,4 +90,4 @@ const char *entry_column_description(const Entry *entry, guint column);
 char *entry_column_label(const Entry *entry, guint column, SqlDialect dialect);
 
 /* "a.orders or b.orders": the first few tables of this one's name. The caller frees it. */
-char *entry_namesakes(const Catalog *catalog, const Entry *entry);
+char *entry_namesakes(const Inventory *inventory, const Entry *entry);

@@ -20,22 +20,22 @@ typedef struct {
 } Protocol;
 
 /* `base_url` may be NULL or empty, for the protocol's `maker_url`. */
-Model *service_open(const Protocol *protocol, const char *base_url, const ModelSpec *spec,
-                    GError **error);
+Model *provider_open(const Protocol *protocol, const char *base_url, const ModelSpec *spec,
+                     GError **error);
 
 /* A new array of {"role", "content"} for the messages from index `first` on. */
-json_t *service_messages(const Prompt *prompt, size_t first);
+json_t *provider_messages(const Prompt *prompt, size_t first);
 
 /* Content that is a string, or a list of blocks of which only the text counts. The caller frees it.
  */
-char *service_content(const json_t *content);
+char *provider_content(const json_t *content);
 
 /* The count at `key`, or 0. */
-size_t service_count(const json_t *object, const char *key);
+size_t provider_count(const json_t *object, const char *key);
 
 extern const Protocol openai_protocol;
 extern const Protocol anthropic_protocol;
 extern const Protocol ollama_protocol;
 
 /* The reply in the body of a successful response. */
-bool service_read(const Protocol *protocol, const char *body, size_t length, Reply *reply);
+bool provider_read(const Protocol *protocol, const char *body, size_t length, Reply *reply);

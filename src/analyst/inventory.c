@@ -1,4 +1,4 @@
-#include "analyst/catalog.h"
+#include "analyst/inventory.h"
 
 #include "sql/reader.h"
 
@@ -28,22 +28,22 @@ static int compare_entries(const void *a, const void *b)
 }
 
 /* Chains the tables of each name, with those on the search path first. */
-static void chain_namesakes(Catalog *catalog)
+static void chain_namesakes(Inventory *inventory)
 {
     for (int on_path = 0; on_path <= 1; on_path++) {
-        for (guint i = catalog->count; i-- > 0;) {
-            Entry *entry = &catalog->entries[i];
+        for (guint i = inventory->count; i-- > 0;) {
+            Entry *entry = &inventory->entries[i];
             if (entry->table->on_search_path != on_path)
                 continue;
-            entry->next_namesake = g_hash_table_lookup(catalog->by_name, entry->table->name);
-            g_hash_table_insert(catalog->by_name, (char *)entry->table->name, entry);
+            entry->next_namesake = g_hash_table_lookup(inventory->by_name, entry->table->name);
+            g_hash_table_insert(inventory->by_name, (char *)entry->table->name, entry);
         }
     }
-    for (guint i = 0; i < catalog->count; i++) {
-        Entry *entry = &catalog->entries[i];
+    for (guint i = 0; i < inventory->count; i++) {
+        Entry *entry = &inventory->entries[i];
         if (entry->table->on_search_path)
             continue;
-        const Entry *first = g_hash_table_lookup(catalog->by_name, entry->table->name);
+        const Entry *first = g_hash_table_lookup(inventory->by_name, entry->table->name);
         if (first->next_namesake)
             entry->standing = first->table->on_search_path ? NAME_SHADOWED : NAME_AMBIGUOUS;
     }
@@ -54,13 +54,13 @@ static bool fits(const char *typed, const char *real)
     return !typed || (real && same_name(typed, real));
 }
 
-const Entry *catalog_resolve(const Catalog *catalog, const SqlName *name)
+const Entry *inventory_resolve(const Inventory *inventory, const SqlName *name)
 {
     const char *bare = sql_name_part(name, 0);
     const char *schema = sql_name_part(name, 1);
     const char *database = sql_name_part(name, 2);
     const Entry *found = NULL;
-    for (const Entry *entry = bare ? g_hash_table_lookup(catalog->by_name, bare) : NULL; entry;
+    for (const Entry *entry = bare ? g_hash_table_lookup(inventory->by_name, bare) : NULL; entry;
          entry = entry->next_namesake) {
         const SchemaTable *table = entry->table;
         bool within = fits(schema, table->schema) && fits(database, table->catalog);
@@ -73,9 +73,9 @@ const Entry *catalog_resolve(const Catalog *catalog, const SqlName *name)
     return found;
 }
 
-const Entry *catalog_find(const Catalog *catalog, const char *name)
+const Entry *inventory_find(const Inventory *inventory, const char *name)
 {
-    const Entry *entry = catalog_resolve(catalog, &(SqlName){.parts = {name}, .count = 1});
+    const Entry *entry = inventory_resolve(inventory, &(SqlName){.parts = {name}, .count = 1});
     if (entry)
         return entry;
     SqlName parsed = {.count = 1};
@@ -90,16 +90,16 @@ const Entry *catalog_find(const Catalog *catalog, const char *name)
         else
             *end++ = *name;
     }
-    return catalog_resolve(catalog, &parsed);
+    return inventory_resolve(inventory, &parsed);
 }
 
-static Entry *find_referenced(Catalog *catalog, TableRef reference)
+static Entry *find_referenced(Inventory *inventory, TableRef reference)
 {
-    const Entry *entry = catalog_find(catalog, reference.name);
+    const Entry *entry = inventory_find(inventory, reference.name);
     const char *dot = strrchr(reference.name, '.');
     if (!entry && reference.any_schema && dot)
-        entry = catalog_find(catalog, dot + 1);
-    return entry ? &catalog->entries[entry->number] : NULL;
+        entry = inventory_find(inventory, dot + 1);
+    return entry ? &inventory->entries[entry->number] : NULL;
 }
 
 static void add_join(Entry *entry, Join join)
@@ -109,26 +109,26 @@ static void add_join(Entry *entry, Join join)
     g_array_append_val(entry->joins, join);
 }
 
-static void add_foreign_keys(Catalog *catalog)
+static void add_foreign_keys(Inventory *inventory)
 {
     g_autoptr(GHashTable) by_table = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < catalog->count; i++)
-        g_hash_table_insert(by_table, (void *)catalog->entries[i].table, &catalog->entries[i]);
-    for (guint i = 0; i < catalog->count; i++) {
-        const GArray *keys = catalog->entries[i].table->foreign_keys;
+    for (guint i = 0; i < inventory->count; i++)
+        g_hash_table_insert(by_table, (void *)inventory->entries[i].table, &inventory->entries[i]);
+    for (guint i = 0; i < inventory->count; i++) {
+        const GArray *keys = inventory->entries[i].table->foreign_keys;
         for (guint k = 0; k < keys->len; k++) {
             const ForeignKey *key = &g_array_index(keys, ForeignKey, k);
-            add_join(&catalog->entries[i],
+            add_join(&inventory->entries[i],
                      (Join){key->column, g_hash_table_lookup(by_table, key->target),
                             key->target_column, k > 0 && key[-1].id == key->id});
         }
     }
 }
 
-static void add_hint(Catalog *catalog, const JoinHint *hint)
+static void add_hint(Inventory *inventory, const JoinHint *hint)
 {
-    Entry *entry = find_referenced(catalog, hint->table);
-    const Entry *target = find_referenced(catalog, hint->target);
+    Entry *entry = find_referenced(inventory, hint->table);
+    const Entry *target = find_referenced(inventory, hint->target);
     int from = entry ? entry_find_column(entry, hint->column) : -1;
     int to = target ? entry_find_column(target, hint->target_column) : -1;
     if (from < 0 || to < 0)
@@ -142,9 +142,9 @@ static void add_hint(Catalog *catalog, const JoinHint *hint)
     add_join(entry, join);
 }
 
-static void add_description(Catalog *catalog, const Description *description)
+static void add_description(Inventory *inventory, const Description *description)
 {
-    Entry *entry = find_referenced(catalog, description->table);
+    Entry *entry = find_referenced(inventory, description->table);
     if (entry && !description->column)
         entry->description = description->text;
     int column = entry && description->column ? entry_find_column(entry, description->column) : -1;
@@ -155,66 +155,66 @@ static void add_description(Catalog *catalog, const Description *description)
     entry->column_descriptions[column] = description->text;
 }
 
-Catalog *catalog_new(Schema *schema, const Context *context)
+Inventory *inventory_new(Schema *schema, const Context *context)
 {
-    Catalog *catalog = g_atomic_rc_box_new(Catalog);
-    *catalog = (Catalog){
+    Inventory *inventory = g_atomic_rc_box_new(Inventory);
+    *inventory = (Inventory){
         .schema = schema_ref(schema),
         .entries = g_new0(Entry, schema->tables->len + 1),
         .count = schema->tables->len,
         .by_name = g_hash_table_new(hash_name, same_name),
     };
-    for (guint i = 0; i < catalog->count; i++) {
+    for (guint i = 0; i < inventory->count; i++) {
         const SchemaTable *table = schema->tables->pdata[i];
-        catalog->entries[i] = (Entry){.table = table, .description = table->comment};
+        inventory->entries[i] = (Entry){.table = table, .description = table->comment};
     }
-    qsort(catalog->entries, catalog->count, sizeof(Entry), compare_entries);
-    for (guint i = 0; i < catalog->count; i++)
-        catalog->entries[i].number = i;
-    chain_namesakes(catalog);
-    add_foreign_keys(catalog);
+    qsort(inventory->entries, inventory->count, sizeof(Entry), compare_entries);
+    for (guint i = 0; i < inventory->count; i++)
+        inventory->entries[i].number = i;
+    chain_namesakes(inventory);
+    add_foreign_keys(inventory);
     for (guint i = 0; context && i < context->joins->len; i++)
-        add_hint(catalog, &g_array_index(context->joins, JoinHint, i));
+        add_hint(inventory, &g_array_index(context->joins, JoinHint, i));
     for (guint i = 0; context && i < context->descriptions->len; i++)
-        add_description(catalog, &g_array_index(context->descriptions, Description, i));
-    return catalog;
+        add_description(inventory, &g_array_index(context->descriptions, Description, i));
+    return inventory;
 }
 
-Catalog *catalog_ref(Catalog *catalog)
+Inventory *inventory_ref(Inventory *inventory)
 {
-    return g_atomic_rc_box_acquire(catalog);
+    return g_atomic_rc_box_acquire(inventory);
 }
 
-static void catalog_clear(void *data)
+static void inventory_clear(void *data)
 {
-    Catalog *catalog = data;
-    for (guint i = 0; i < catalog->count; i++) {
-        g_free(catalog->entries[i].column_descriptions);
-        g_clear_pointer(&catalog->entries[i].joins, g_array_unref);
+    Inventory *inventory = data;
+    for (guint i = 0; i < inventory->count; i++) {
+        g_free(inventory->entries[i].column_descriptions);
+        g_clear_pointer(&inventory->entries[i].joins, g_array_unref);
     }
-    g_free(catalog->entries);
-    g_hash_table_unref(catalog->by_name);
-    schema_unref(catalog->schema);
+    g_free(inventory->entries);
+    g_hash_table_unref(inventory->by_name);
+    schema_unref(inventory->schema);
 }
 
-void catalog_unref(Catalog *catalog)
+void inventory_unref(Inventory *inventory)
 {
-    g_atomic_rc_box_release_full(catalog, catalog_clear);
+    g_atomic_rc_box_release_full(inventory, inventory_clear);
 }
 
-SqlStatement *catalog_read_sql(const Catalog *catalog, const char *sql)
+SqlStatement *inventory_read_sql(const Inventory *inventory, const char *sql)
 {
-    g_autoptr(SqlReader) reader = sql_reader_new(sql, strlen(sql), catalog->schema->dialect);
+    g_autoptr(SqlReader) reader = sql_reader_new(sql, strlen(sql), inventory->schema->dialect);
     return sql_reader_next(reader);
 }
 
-GPtrArray *catalog_entries_read(const Catalog *catalog, const SqlStatement *statement)
+GPtrArray *inventory_entries_read(const Inventory *inventory, const SqlStatement *statement)
 {
     GPtrArray *entries = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; statement && i < statement->tables->len; i++) {
         const Entry *entry =
-            catalog_resolve(catalog, &g_array_index(statement->tables, SqlTable, i).name);
+            inventory_resolve(inventory, &g_array_index(statement->tables, SqlTable, i).name);
         if (entry && g_hash_table_add(seen, (void *)entry))
             g_ptr_array_add(entries, (void *)entry);
     }
@@ -262,10 +262,10 @@ char *entry_column_label(const Entry *entry, guint column, SqlDialect dialect)
     return g_string_free(label, FALSE);
 }
 
-char *entry_namesakes(const Catalog *catalog, const Entry *entry)
+char *entry_namesakes(const Inventory *inventory, const Entry *entry)
 {
     enum { MAX_LISTED = 8 };
-    const Entry *namesake = g_hash_table_lookup(catalog->by_name, entry->table->name);
+    const Entry *namesake = g_hash_table_lookup(inventory->by_name, entry->table->name);
     GString *list = g_string_new(namesake->table->sql_name);
     for (int listed = 1; (namesake = namesake->next_namesake) && listed < MAX_LISTED; listed++)
         g_string_append_printf(list, "%s%s", namesake->next_namesake ? ", " : " or ",

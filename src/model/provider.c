@@ -1,4 +1,4 @@
-#include "model/service.h"
+#include "model/provider.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -22,9 +22,9 @@ typedef struct {
     char *url;
     char *key; /* NULL if there is none */
     double timeout;
-} Service;
+} Provider;
 
-json_t *service_messages(const Prompt *prompt, size_t first)
+json_t *provider_messages(const Prompt *prompt, size_t first)
 {
     json_t *messages = json_array();
     for (size_t i = first; i < prompt->count; i++) {
@@ -36,7 +36,7 @@ json_t *service_messages(const Prompt *prompt, size_t first)
     return messages;
 }
 
-char *service_content(const json_t *content)
+char *provider_content(const json_t *content)
 {
     GString *text = g_string_new(json_string_value(content));
     size_t i;
@@ -48,40 +48,41 @@ char *service_content(const json_t *content)
     return g_string_free(text, FALSE);
 }
 
-size_t service_count(const json_t *object, const char *key)
+size_t provider_count(const json_t *object, const char *key)
 {
     return CLAMP(json_integer_value(json_object_get(object, key)), 0, G_MAXINT32);
 }
 
-bool service_read(const Protocol *protocol, const char *body, size_t length, Reply *reply)
+bool provider_read(const Protocol *protocol, const char *body, size_t length, Reply *reply)
 {
     g_autoptr(json_t) parsed = json_loadb(body, length, 0, NULL);
     return protocol->read(parsed, reply);
 }
 
 /* What the server says went wrong. Some servers quote the key back. */
-static char *complaint_of(const Service *service, const HttpResponse *response)
+static char *complaint_of(const Provider *provider, const HttpResponse *response)
 {
     g_autoptr(json_t) body = json_loadb(response->body->str, response->body->len, 0, NULL);
     const char *message = json_text_at(json_object_get(body, "error"), "message");
     message = message ? message : json_text_at(body, "error");
     g_autoptr(GString) said = g_string_new(message ? message : response->body->str);
-    if (service->key)
-        g_string_replace(said, service->key, "[key]", 0);
+    if (provider->key)
+        g_string_replace(said, provider->key, "[key]", 0);
     if (!message)
         g_string_truncate(said, QUOTED_BYTES);
     return text_visible(g_strstrip(said->str), TEXT_ONE_LINE);
 }
 
-static bool fail_with_response(const Service *service, const HttpResponse *response, GError **error)
+static bool fail_with_response(const Provider *provider, const HttpResponse *response,
+                               GError **error)
 {
-    g_autofree char *complaint = complaint_of(service, response);
+    g_autofree char *complaint = complaint_of(provider, response);
     g_autoptr(GString) advice = g_string_new(NULL);
     if (response->status == 401 || response->status == 403)
-        g_string_printf(advice, "; check %s", service->protocol->key_variable);
+        g_string_printf(advice, "; check %s", provider->protocol->key_variable);
     else if (response->retry_after > 0)
         g_string_printf(advice, "; try again in %.0f seconds", response->retry_after);
-    return fail(error, ERROR_FAILED, "%s answered HTTP %ld%s: %s%s", service->name,
+    return fail(error, ERROR_FAILED, "%s answered HTTP %ld%s: %s%s", provider->name,
                 response->status, response->status == 200 ? " with no whole reply" : "",
                 *complaint ? complaint : "(an empty body)", advice->str);
 }
@@ -101,12 +102,12 @@ static bool drop_rejected_temperature(json_t *request, const HttpResponse *respo
            json_object_del(request, "temperature") == 0;
 }
 
-static bool post(const Service *service, HttpClient *client, const json_t *request,
+static bool post(const Provider *provider, HttpClient *client, const json_t *request,
                  const Cancel *cancel, HttpResponse *response, GError **error)
 {
-    const Protocol *protocol = service->protocol;
+    const Protocol *protocol = provider->protocol;
     g_autofree char *credential =
-        service->key ? g_strconcat(protocol->key_prefix, service->key, NULL) : NULL;
+        provider->key ? g_strconcat(protocol->key_prefix, provider->key, NULL) : NULL;
     const HttpHeader headers[] = {{"Content-Type", "application/json"},
                                   {protocol->key_header, credential},
                                   protocol->extra_header,
@@ -114,34 +115,34 @@ static bool post(const Service *service, HttpClient *client, const json_t *reque
     g_autoptr(GString) body = g_string_new(NULL);
     json_append(body, request);
     HttpRequest post = {.method = "POST",
-                        .url = service->url,
+                        .url = provider->url,
                         .headers = headers,
                         .body = body->str,
-                        .timeout = service->timeout,
+                        .timeout = provider->timeout,
                         .max_bytes = MODEL_MAX_REPLY_BYTES,
                         .cancel = cancel};
     if (http_send(client, &post, response, error))
         return true;
-    g_prefix_error(error, "%s: ", service->name);
+    g_prefix_error(error, "%s: ", provider->name);
     return false;
 }
 
 static bool complete(void *data, const Prompt *prompt, const Cancel *cancel, Reply *reply,
                      GError **error)
 {
-    const Service *service = data;
+    const Provider *provider = data;
     g_autoptr(HttpClient) client = http_client_new(NULL, error);
     if (!client)
         return false;
-    g_autoptr(json_t) request = service->protocol->request(prompt);
-    json_object_set_new(request, "model", json_text(service->model));
+    g_autoptr(json_t) request = provider->protocol->request(prompt);
+    json_object_set_new(request, "model", json_text(provider->model));
 
     g_auto(HttpResponse) response = {0};
     for (int tries = 1;; tries++) {
-        if (!post(service, client, request, cancel, &response, error))
+        if (!post(provider, client, request, cancel, &response, error))
             return false;
         if (response.status == 200 &&
-            service_read(service->protocol, response.body->str, response.body->len, reply))
+            provider_read(provider->protocol, response.body->str, response.body->len, reply))
             return true;
         if (drop_rejected_temperature(request, &response))
             continue;
@@ -149,20 +150,20 @@ static bool complete(void *data, const Prompt *prompt, const Cancel *cancel, Rep
         double backoff = FIRST_PAUSE_SECONDS * (1 << (tries - 1)) * g_random_double_range(0.75, 1);
         double pause = response.retry_after > 0 ? response.retry_after : backoff;
         if (!worth_retrying(&response) || tries >= MAX_TRIES || pause > MAX_PAUSE_SECONDS)
-            return fail_with_response(service, &response, error);
+            return fail_with_response(provider, &response, error);
         if (!http_pause(pause, cancel, error))
             return false;
     }
 }
 
-static void service_free(void *data)
+static void provider_free(void *data)
 {
-    Service *service = data;
-    g_free(service->name);
-    g_free(service->model);
-    g_free(service->url);
-    g_free(service->key);
-    g_free(service);
+    Provider *provider = data;
+    g_free(provider->name);
+    g_free(provider->model);
+    g_free(provider->url);
+    g_free(provider->key);
+    g_free(provider);
 }
 
 static char *read_key(const char *variable)
@@ -181,8 +182,8 @@ static char *join_url(const char *base, const char *path)
     return g_strdup_printf("%.*s%s%s", (int)length, base, path, query);
 }
 
-Model *service_open(const Protocol *protocol, const char *base_url, const ModelSpec *spec,
-                    GError **error)
+Model *provider_open(const Protocol *protocol, const char *base_url, const ModelSpec *spec,
+                     GError **error)
 {
     bool to_maker = !base_url || !*base_url;
     char *key = read_key(protocol->key_variable);
@@ -190,8 +191,8 @@ Model *service_open(const Protocol *protocol, const char *base_url, const ModelS
         fail(error, ERROR_INPUT, "%s needs a key: set %s", spec->name, protocol->key_variable);
         return NULL;
     }
-    Service *service = g_new(Service, 1);
-    *service = (Service){
+    Provider *provider = g_new(Provider, 1);
+    *provider = (Provider){
         .protocol = protocol,
         .name = g_strdup(spec->name),
         .model = g_strdup(spec->argument),
@@ -199,5 +200,5 @@ Model *service_open(const Protocol *protocol, const char *base_url, const ModelS
         .key = key,
         .timeout = spec->timeout,
     };
-    return model_new(spec->name, complete, service, service_free);
+    return model_new(spec->name, complete, provider, provider_free);
 }
