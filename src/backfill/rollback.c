@@ -1,5 +1,6 @@
 #include "backfill/rollback.h"
 
+#include "backfill/production.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -71,11 +72,6 @@ static const char *problem_with_file(const char *path, struct stat *status)
     return !is_file ? "it is not a regular file" : status->st_size == 0 ? "it is empty" : NULL;
 }
 
-static bool is_on_production(const Backfill *backfill)
-{
-    return backfill->request->policy->targets.unmarked_is_production;
-}
-
 static void check_file(Backfill *backfill, const char *path)
 {
     struct stat status = {0};
@@ -93,7 +89,7 @@ static void check_file(Backfill *backfill, const char *path)
         g_strdup_printf("%s holds %jd bytes, written at %s; its contents are unverified", path,
                         (intmax_t)status.st_size, changed);
     rollback_add(backfill,
-                 is_on_production(backfill)
+                 backfill_is_on_production(backfill)
                      ? verdict_suspend(RULE_ROLLBACK_UNVERIFIED, (Span){0},
                                        "the contents of the rollback file %s are unverified, so on "
                                        "production it needs a human's approval",

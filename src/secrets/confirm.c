@@ -123,6 +123,11 @@ bool confirm_url_password(const Candidate *candidate)
            !is_made_up_host(password + length + 1, candidate->document->length - end - 1);
 }
 
+bool confirm_sql_string(const Candidate *candidate)
+{
+    return candidate->grade > GRADE_WEAK || text_of(candidate)[-1] == '\'';
+}
+
 bool confirm_pgpass_line(const Candidate *candidate)
 {
     const char *text = candidate->document->text;

@@ -15,6 +15,9 @@ bool confirm_not_user_name(const Candidate *candidate);
 /* A weak password counts only before a host that looks real. */
 bool confirm_url_password(const Candidate *candidate);
 
+/* A weak password is in SQL's quotes, and not a variable of the program that runs the SQL. */
+bool confirm_sql_string(const Candidate *candidate);
+
 /* The line has five fields and no more, unlike the name of an AWS resource. */
 bool confirm_pgpass_line(const Candidate *candidate);
 

@@ -93,7 +93,8 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "password",
                .pattern = " for \\S{1,128} = (?:password\\()?'(" PLAIN "++)'"),
     CREDENTIAL("sql_password", GRADE_WEAK, .fields = "password",
-               .near = SQL_ACCOUNT "|(?:with|login|encrypted)\\s+password\\s+'"),
+               .near = SQL_ACCOUNT "|(?:with|login|encrypted)\\s+password\\s+'",
+               .confirm = confirm_sql_string),
     CREDENTIAL(
         "sql_secret", GRADE_FAIR, .fields = "password secret secret_string token key",
         .pattern = "(?!.*://|.*\\.\\w+$).+",

@@ -25,7 +25,8 @@ enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
           "|(?:(?<=fernet|password)\\(|\\s{1,40}+)(?=[bne]?" QUOTE ")"
 
 /* --name v, and name v at the end of a line. */
-#define BY_SPACE "(?<=-password) (?!-)|[ \\t]{1,60}+(?=[^\\s\"']{8,256}+" BLANK "(?:[\\r\\n]|$))"
+#define BY_SPACE                                                                                   \
+    "(?<=-password) (?!-)|[ \\t]{1,60}+(?!0x)(?=[^\\s\"',]{8,256}+" BLANK "(?:[\\r\\n]|$))"
 
 /* Only keys are this long. Other values are bounded, so that a run of names takes linear time. */
 #define LONG_VALUE "[\\w+/.-]{200,}+=*+"
@@ -99,14 +100,14 @@ static bool is_bare_literal(Patterns *patterns, const Candidate *value, Span wor
         return is_random || !is_code;
     if (!patterns_match(patterns, line_end, PATTERN_AT, document->text, document->length, end))
         return false;
-    /* With only white space after the name, this may be the end of a sentence. */
-    const char *separator = document->text + word.offset + word.length;
-    if (separator + strspn(separator, " \t") == document->text + value->secret.offset)
-        return !is_code &&
-               value->grade >=
-                   (g_ascii_isupper(document->text[word.offset + 1]) ? GRADE_FAIR : GRADE_RANDOM);
     bool needs_no_quotes = patterns_match(patterns, settings_file, PATTERN_ANYWHERE, document->path,
                                           strlen(document->path), 0);
+    /* With only white space after it, the name may be part of a sentence, unless it is in capitals.
+     */
+    const char *after = document->text + word.offset + word.length;
+    if (after + strspn(after, " \t") == document->text + value->secret.offset &&
+        !g_ascii_isupper(after[-1]))
+        needs_no_quotes = false;
     return needs_no_quotes ? is_random || !is_code : is_random && !is_code;
 }
 
