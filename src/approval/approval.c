@@ -51,7 +51,11 @@ bool approval_settle(const ApprovalCall *call, Verdict *verdict, ApprovalId *id,
         g_strlcpy(id->text, json_text_at(request, "id"), sizeof id->text);
     g_autoptr(Audit) audit = audit_open(NULL, error);
     g_autofree char *approver = NULL;
-    Spend spend = audit ? grant_spend(request, call->call_id, &approver, error) : SPEND_FAILED;
+    if (!audit)
+        return false;
+    Spend spend = call->part_of && grant_was_just_spent(call->part_of)
+                      ? SPEND_SAME_CALL
+                      : grant_spend(request, call->call_id, &approver, error);
     if (spend == SPEND_FAILED)
         return false;
     if (spend == SPEND_NO_GRANT) {

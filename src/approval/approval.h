@@ -22,6 +22,7 @@ typedef struct {
     const char *target;    /* may be NULL */
     const char *statement; /* in full; secrets are masked before it is stored */
     const char *call_id;   /* the host's name for this attempt, or NULL if each is a new call */
+    const char *part_of;   /* the id of a call that this one only carries out, or NULL */
 } ApprovalCall;
 
 /* Settles a verdict of DECISION_APPROVE, and logs the outcome. If a valid grant is spent, `verdict`

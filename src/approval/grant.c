@@ -109,12 +109,32 @@ bool grant_is_ready(const char *id)
     return read_grant(id, &grant) && !is_spent(&grant);
 }
 
-static bool was_just_spent_by(const Grant *grant, const char *spender)
+/* The text of a mark. A call with no id gets one that matches no other. */
+static char *name_spender(const char *call_id)
+{
+    return call_id ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, call_id, -1)
+                   : g_uuid_string_random();
+}
+
+static bool was_just_made_by(const char *mark, const char *spender)
 {
     struct stat status;
-    g_autofree char *marked = g_file_read_link(grant->mark, NULL);
-    return g_strcmp0(marked, spender) == 0 && lstat(grant->mark, &status) == 0 &&
+    g_autofree char *marked = g_file_read_link(mark, NULL);
+    return g_strcmp0(marked, spender) == 0 && lstat(mark, &status) == 0 &&
            seconds_now() - status.st_mtime <= SAME_CALL_SECONDS;
+}
+
+bool grant_was_just_spent(const char *call_id)
+{
+    g_autofree char *spender = name_spender(call_id);
+    g_autofree char *folder = files_state_path("spent");
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *nonce; listing && (nonce = g_dir_read_name(listing));) {
+        g_autofree char *mark = g_build_filename(folder, nonce, NULL);
+        if (was_just_made_by(mark, spender))
+            return true;
+    }
+    return false;
 }
 
 /* So that a power cut cannot bring the grant back. */
@@ -135,7 +155,7 @@ static Spend mark_spent(const Grant *grant, const char *spender, GError **error)
     if (symlink(spender, grant->mark) == 0)
         return flush_folder(folder, error) ? SPEND_DONE : SPEND_FAILED;
     if (errno == EEXIST)
-        return was_just_spent_by(grant, spender) ? SPEND_SAME_CALL : SPEND_NO_GRANT;
+        return was_just_made_by(grant->mark, spender) ? SPEND_SAME_CALL : SPEND_NO_GRANT;
     fail_errno(error, "cannot write %s", grant->mark);
     return SPEND_FAILED;
 }
@@ -147,11 +167,9 @@ Spend grant_spend(const json_t *request, const char *call_id, char **approver, G
     if (!read_grant(id, &grant))
         return SPEND_NO_GRANT;
     g_autofree char *digest = request_digest(request);
-    g_autofree char *spender = call_id
-                                   ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, call_id, -1)
-                                   : g_uuid_string_random();
+    g_autofree char *spender = name_spender(call_id);
     if (strcmp(grant.digest, digest) != 0 ||
-        (is_spent(&grant) && !was_just_spent_by(&grant, spender)))
+        (is_spent(&grant) && !was_just_made_by(grant.mark, spender)))
         return SPEND_NO_GRANT;
 
     g_autofree char *list = approvers_path();

@@ -28,5 +28,8 @@ bool grant_publish(const json_t *request, const char *signed_text, GError **erro
 /* On SPEND_DONE it sets `approver`, which the caller frees. */
 Spend grant_spend(const json_t *request, const char *call_id, char **approver, GError **error);
 
+/* Whether the call with this id spent some grant a moment ago. */
+bool grant_was_just_spent(const char *call_id);
+
 /* Whether a grant looks ready to spend. Its signature is not checked. */
 bool grant_is_ready(const char *id);

@@ -49,8 +49,9 @@ static void settle(Outcome *outcome, const ApprovalCall *call)
     };
 }
 
-Outcome gate_decide(const ToolCall *call, const HookOptions *options)
+Outcome gate_decide(const HostCall *read, const HookOptions *options)
 {
+    const ToolCall *call = &read->call;
     g_auto(Judgement) judgement = hook_judge(call, options);
     Outcome outcome = {.verdict = judgement.verdict};
     judgement.verdict = (Verdict){0};
@@ -64,7 +65,8 @@ Outcome gate_decide(const ToolCall *call, const HookOptions *options)
                                          .folder = folder,
                                          .target = judgement.target,
                                          .statement = judgement.statement,
-                                         .call_id = call->id});
+                                         .call_id = call->id,
+                                         .part_of = read->part_of});
     } else {
         outcome.failed =
             text_among(outcome.verdict.rule, WORDS(RULE_BROKEN_POLICY, RULE_MALFORMED_CALL));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "approval/approval.h"
-#include "hook/judge.h"
+#include "hook/hosts.h"
 
 #define RULE_HOOK_FAILED "hook_failed"
 
@@ -16,7 +16,7 @@ typedef struct {
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
-Outcome gate_decide(const ToolCall *call, const HookOptions *options);
+Outcome gate_decide(const HostCall *read, const HookOptions *options);
 
 /* The logged refusal of a call that could not be read. */
 Outcome gate_refuse_unread(const GError *cause);

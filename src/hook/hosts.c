@@ -53,6 +53,7 @@ void host_call_clear(HostCall *call)
     json_decref(call->message);
     json_decref(call->input);
     g_free(call->id);
+    g_free(call->part_of);
     g_free(call->launch);
     *call = (HostCall){0};
 }
@@ -86,17 +87,26 @@ static gint64 stamped_milliseconds(const json_t *stamp)
     return time ? g_date_time_to_unix(time) * 1000 + g_date_time_get_microsecond(time) / 1000 : 0;
 }
 
-/* Hosts that send no call id give every hook on one call the same timestamp. */
-static char *identify(const json_t *message)
+static char *in_session(const char *session, const char *id)
 {
+    return id ? g_strconcat(session ? session : "", "/", id, NULL) : NULL;
+}
+
+static void identify(HostCall *read)
+{
+    const json_t *message = read->message;
     const char *session = text_member(message, WORDS("session_id", "sessionId", "conversation_id"));
-    const char *id = text_member(message, WORDS("tool_use_id", "call_id"));
-    if (id)
-        return g_strconcat(session ? session : "", "/", id, NULL);
-    gint64 stamp = session ? stamped_milliseconds(json_object_get(message, "timestamp")) : 0;
-    if (stamp < g_get_real_time() / 1000 - FRESH_SECONDS * 1000)
-        return NULL;
-    return g_strdup_printf("%s@%" G_GINT64_FORMAT, session, stamp);
+    read->id = in_session(session, text_member(message, WORDS("tool_use_id", "call_id")));
+
+    /* Hosts that send no call id give every hook on one call the same timestamp. */
+    gint64 stamp = read->id ? 0 : stamped_milliseconds(json_object_get(message, "timestamp"));
+    if (session && stamp >= g_get_real_time() / 1000 - FRESH_SECONDS * 1000)
+        read->id = g_strdup_printf("%s@%" G_GINT64_FORMAT, session, stamp);
+    read->call.id = read->id;
+
+    /* Codex reports a patch that was sent through the shell twice: as the command, then alone. */
+    if (strcmp(read->call.name, "apply_patch") == 0)
+        read->part_of = in_session(session, json_text_at(message, "parent_tool_use_id"));
 }
 
 static char *launch_line(const json_t *server)
@@ -213,7 +223,7 @@ bool host_read_call(const Host *host, const char *text, size_t length, HostCall 
     call->project = project_folder(host, call->message);
     call->call.cwd = json_string_length(cwd) > 0 ? json_string_value(cwd) : call->project;
     call->call.naming = host->naming;
-    call->call.id = call->id = identify(call->message);
+    identify(call);
     read_mcp_server(call);
     undo_copilot_disguise(call);
     return true;

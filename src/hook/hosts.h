@@ -29,6 +29,7 @@ const Host *host_named(const char *name);
 typedef struct {
     ToolCall call;
     const char *project; /* may be NULL */
+    char *part_of;       /* the id of the call that this one only carries out, or NULL */
     json_t *message;
     json_t *input;
     char *id;

@@ -55,7 +55,7 @@ def test_a_wrong_passphrase_or_an_interrupt_grants_nothing(gated):
     with_passphrases(gated, ["approve", request], ["wrong"], status=2)
     terminal = Terminal(gated, "approve", request)
     terminal.expect("Enter passphrase")
-    terminal.type("\x03")
+    terminal.type("\x03\n")  # ssh-keygen misses a signal that comes before it starts to read
     terminal.finish(-signal.SIGINT)
     gated.run("approve", request, stdin=PASSPHRASE + "\n", status=2)
     assert decision(gated) == "approve"
@@ -173,6 +173,16 @@ def test_a_fresh_timestamp_stands_in_for_a_call_id(gated, age, again):
     assert decision(gated, session_id="s", timestamp=stamp) == "pass"
     assert decision(gated, session_id="s", timestamp=stamp) == again
     assert decision(gated, session_id="s", timestamp=stamp + 1) == "approve"
+
+
+def test_only_a_patch_rides_on_the_grant_of_the_call_that_sent_it(gated):
+    grant(gated)
+    patch = {"tool_name": "apply_patch", "parent_tool_use_id": "outer", "tool_input": {
+        "command": "*** Begin Patch\n*** Add File: sluice.yaml\n+version: 1\n*** End Patch"}}
+    assert decision(gated, **patch) == "approve"
+    assert decision(gated, tool_use_id="outer") == "pass"
+    assert decision(gated, **patch) == "pass"
+    assert decision(gated, parent_tool_use_id="outer") == "approve"
 
 
 def test_a_kill_at_any_moment_leaves_no_grant_usable_twice(gated):

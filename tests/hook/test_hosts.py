@@ -58,7 +58,7 @@ def test_the_projects_policy_holds_after_a_cd(sluice, host, variable):
 
 @pytest.mark.parametrize("text", [
     "", "not json", "[]", "{}", shell_call("ls")[:-2], shell_call("ls") * 2, "[" * 100_000,
-    '{"tool_name":"Bash"}', '{"tool_name":7,"tool_input":{}}', shell_call(["ls"]), shell_call(None),
+    '{"tool_name":"Bash"}', '{"tool_name":7,"tool_input":{}}', shell_call(7), shell_call(None),
     '{"tool_name":"Bash","tool_input":[]}', '{"tool_name":"Bash","tool_input":"{"}',
     '{"tool_name":"Bash","tool_input":{"command":"psql","command":"ls"}}', shell_call("ls\0; psql"),
     shell_call("ls", cwd=7), shell_call("ls").replace("ls", "\udcff")], ids=lambda text: text[:50])

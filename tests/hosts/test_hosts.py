@@ -92,6 +92,18 @@ def test_gemini_spends_one_grant_through_a_doubled_hook(sluice):
     passes_once(sluice, agent)
 
 
+def test_codex_spends_one_grant_on_a_patch_that_it_reports_twice(sluice):
+    agent = prepare(sluice, "codex")
+    wire(sluice, "codex")
+    add_approver(sluice)
+    patch = "*** Begin Patch\n*** Add File: sluice.yaml\n+version: 1\n*** End Patch"
+    command = f"apply_patch <<'EOF'\n{patch}\nEOF"
+    approve(sluice, re.search(r"sluice approve (\w+)", agent.attempt(sluice, command))[1])
+    assert not (sluice.cwd / "sluice.yaml").exists()
+    agent.attempt(sluice, command)
+    assert (sluice.cwd / "sluice.yaml").exists()
+
+
 def test_doctor_is_right_that_codex_skips_an_untrusted_hook(sluice):
     agent = prepare(sluice, "codex")
     sluice.run("init")

@@ -52,4 +52,5 @@ def run_handler(sluice, handler, call, env=None):
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in folder.rglob("*")
+            if path.is_file() and not path.is_symlink()}

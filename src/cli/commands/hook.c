@@ -41,14 +41,14 @@ static Outcome decide(const Args *args, const Host *host, double wait)
         return gate_refuse_unread(error);
 
     HookOptions chosen = hook_options(args, &read);
-    Outcome outcome = gate_decide(&read.call, &chosen);
+    Outcome outcome = gate_decide(&read, &chosen);
     if (outcome.verdict.decision != DECISION_APPROVE || wait == 0)
         return outcome;
     fail_closed_extend((unsigned)wait + 1);
     if (!approval_wait(&outcome.request, wait))
         return outcome;
     outcome_clear(&outcome);
-    return gate_decide(&read.call, &chosen);
+    return gate_decide(&read, &chosen);
 }
 
 static Status run(const Args *args, GError **error)
