@@ -102,7 +102,7 @@ def test_defog_unanswerable_questions(sluice, reply, cause):
 
 def test_defog_quotes_that_are_not_doubled_read_as_in_python(sluice):
     flags = defog(sluice, [])
-    text = 'question,query,db_name\r\n\r\n"Is it "in stock" now?","SELECT ""id"" FROM pets",pets\r\n'
+    text = 'question,query,db_name\r\n\r\n"Is it "here" now?","SELECT ""id"" FROM pets",pets\r\n'
     sluice.write("q.csv", text)
     case, = sluice.json(*flags, "--predictions", sluice.write("p", "SELECT 1"))["cases"]
     assert [case["question"], case["golden"]] == list(csv.reader(io.StringIO(text)))[2][:2]

@@ -19,8 +19,8 @@ BY_NAME = {case["name"]: case["sql"] for case in CASES}
 def ask(sluice, sql, *flags, database="empty.duckdb", **options):
     if not (sluice.cwd / database).exists():
         create_duckdb(sluice.cwd / database, "CREATE TABLE t (id INTEGER)")
-    return sluice.run("ask", "--db", database, "--model", fixed_model(sluice, f"```sql\n{sql}\n```"),
-                      *flags, "Show it", **options)
+    model = fixed_model(sluice, f"```sql\n{sql}\n```")
+    return sluice.run("ask", "--db", database, "--model", model, *flags, "Show it", **options)
 
 
 def spec_of(sluice, sql, *flags, **options):

@@ -17,7 +17,7 @@ def query(sluice):
 
 
 def test_text_aligns_left_and_numbers_right(query):
-    sql = "SELECT * FROM (VALUES ('東京', 5, true), ('e\u0301', NULL, false), (NULL, 120, NULL)) t(a, n, b)"
+    sql = "FROM (VALUES ('東京', 5, true), ('e\u0301', NULL, false), (NULL, 120, NULL)) t(a, n, b)"
     assert query("table", sql).stdout == (
         "a        n  b\n"
         "────  ────  ─────\n"
