@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare
 #define DECLARE(symbol, path) extern const char symbol[];
 #define ENTRY(symbol, path) {path, symbol},
 

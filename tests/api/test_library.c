@@ -10,12 +10,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sluice_warehouse, sluice_close)
 
 #define COUNTING "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
-/* An empty file is an empty SQLite database. */
 static sluice_warehouse *open_empty(const char *yaml, const char *audit_log)
 {
     g_autofree char *path = g_build_filename(g_get_home_dir(), "empty.sqlite", NULL);
     g_mkdir_with_parents(g_get_home_dir(), 0700);
-    g_assert_true(g_file_set_contents(path, "", 0, NULL));
+    const char *create[] = {"sqlite3", path, "CREATE TABLE IF NOT EXISTS empty (id)", NULL};
+    g_assert_true(g_spawn_sync(NULL, (char **)create, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                               NULL, NULL, NULL));
     g_autoptr(sluice_policy) policy = yaml ? sluice_policy_parse(yaml, NULL) : NULL;
     sluice_warehouse *warehouse = sluice_open(path, policy, audit_log, NULL);
     g_assert_nonnull(warehouse);
