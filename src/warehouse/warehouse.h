@@ -21,12 +21,20 @@ typedef struct {
     TotalRow total_row;
 } FileOptions;
 
+/* Lets warehouses with the same options, on any threads, share one DuckDB and so one memory limit.
+ * It must outlive them. Other engines take no notice of it. */
+typedef struct SharedEngine SharedEngine;
+
+SharedEngine *shared_engine_new(void);
+void shared_engine_free(SharedEngine *engine);
+
 /* A Warehouse borrows all that this points to, which must outlive it. */
 typedef struct {
     const char *const
         *sources; /* NULL-ended: a URL or a database file, or data files and folders */
     const GuardPolicy *policy;
     FileOptions files;
+    SharedEngine *engine;  /* or NULL */
     const char *audit_log; /* the log's path, or NULL to keep none */
     const char *caller;    /* for the log: "query", "mcp" */
     const Cancel *cancel;  /* stops warehouse_open; or NULL */

@@ -33,6 +33,8 @@ static Status run(const Args *args, GError **error)
     g_autoptr(ResultSet) result = warehouse_query(warehouse, &request, &failure);
     if (!result)
         return terminal_report(args, failure, sql->str);
+    /* A closed pipe ends the process, and must find no copy of a data file left. */
+    g_clear_pointer(&database->warehouse, warehouse_close);
     rows_print(args, result);
     return STATUS_DONE;
 }

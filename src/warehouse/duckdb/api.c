@@ -55,3 +55,12 @@ DuckDatabase *duck_api_open(const DuckApi *api, const char *path, const char *co
     api->destroy_config(&config);
     return database;
 }
+
+bool duck_api_run(const DuckApi *api, DuckConnection *connection, const char *sql, GError **error)
+{
+    DuckResult result;
+    bool done = api->query(connection, sql, &result) == DUCK_SUCCESS ||
+                fail(error, ERROR_FAILED, "%s", api->result_error(&result));
+    api->destroy_result(&result);
+    return done;
+}

@@ -234,6 +234,9 @@ bool duck_api_bind(DuckApi *api, void *library, GError **error);
 DuckDatabase *duck_api_open(const DuckApi *api, const char *path, const char *const *settings,
                             GError **error);
 
+/* Runs statements that return nothing. The error is ERROR_FAILED, with the engine's message. */
+bool duck_api_run(const DuckApi *api, DuckConnection *connection, const char *sql, GError **error);
+
 static inline const char *duck_string_text(const DuckString *string)
 {
     return string->inlined.length <= DUCK_INLINE_STRING ? string->inlined.text

@@ -58,6 +58,7 @@ static Estimate estimate_node(const json_t *node)
     return (Estimate){rows, work + (makes_rows ? rows : 0)};
 }
 
+/* Our EXPLAIN took the first line. */
 static void correct_line_number(GError **error)
 {
     char *number = error ? g_strrstr((*error)->message, "\nLINE ") : NULL;
@@ -75,15 +76,13 @@ static void correct_line_number(GError **error)
 static bool explain(DuckSession *session, const char *sql, DuckQueryForm form, Estimate *estimate,
                     GError **error)
 {
-    /* On a line of its own, so that an error quotes only the query. */
-    g_autofree char *explained = g_strconcat("EXPLAIN (FORMAT JSON)\n", sql, NULL);
-    g_autoptr(ResultSet) rows = result_new(NULL, CAPS_NONE);
-    if (!duck_fetch(session, explained, form, rows, error)) {
+    g_autofree char *explained = g_strconcat(DUCK_EXPLAIN_PREFIX, sql, NULL);
+    const char *text = duck_ask(session, explained, form, error);
+    if (!text) {
         correct_line_number(error);
         return false;
     }
-    const char *text = rows->row_count ? result_text(rows, rows->row_count - 1, 1) : NULL;
-    g_autoptr(json_t) plan = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+    g_autoptr(json_t) plan = json_loads(text, JSON_ALLOW_NUL, NULL);
     if (!json_array_size(plan))
         return fail(error, ERROR_QUERY, "the query's plan is too deep to be costed; simplify it");
     *estimate = estimate_node(json_array_get(plan, 0));

@@ -15,11 +15,13 @@ static const char implied_names[] =
     "list_value\0map_extract_value\0session_user\0struct_extract\0struct_pack\0union_extract\0"
     "unnest\0unpivot_list\0user\0variant_extract\0vertex_extract\0";
 
-/* What the engine marks as volatile, but for random values, error() and harmless look-ups. */
-static bool has_side_effects(const char *name)
+/* What the engine marks as volatile, but for random values and error(); and the few whose names do
+ * not show that they read the catalog. */
+static bool is_unsafe(const char *name)
 {
-    return text_among(name, WORDS("nextval", "setval", "currval", "setseed", "sleep_ms",
-                                  "write_log", "current_query"));
+    return text_listed(name, strlen(name),
+                       "nextval setval currval setseed sleep_ms write_log current_query "
+                       "format_type index_key");
 }
 
 /* Listing the functions costs as much as opening the database, and most databases store none. The
@@ -31,12 +33,7 @@ static bool may_store_macros(DuckSession *session)
     g_autoptr(GString) copy = g_string_new("COPY FROM DATABASE ");
     sql_append_quoted_name(copy, duck_current_catalog(session), SQL_DUCKDB);
     g_string_append(copy, " TO temp (SCHEMA)");
-    g_autoptr(ResultSet) rows = duck_select_with(
-        session,
-        "SELECT system.main.json_serialize_plan(%s, skip_null := true, skip_empty := true, "
-        "skip_default := true)",
-        copy->str, NULL);
-    const char *plan = rows ? result_text(rows, 0, 0) : NULL;
+    const char *plan = duck_serialise(session, "json_serialize_plan", copy->str, NULL);
     return !plan || !g_str_has_prefix(plan, "{\"error\":false") ||
            !strstr(plan, "\"COPY_DATABASE_INFO\"") || strstr(plan, "MACRO_ENTRY");
 }
@@ -106,7 +103,7 @@ bool duck_resolve_calls(DuckSession *session, const SqlStatement *statement,
         if (holds(session->stored_functions, name))
             standings[i] = FUNCTION_USER_DEFINED;
         else
-            standings[i] = has_side_effects(name) ? FUNCTION_UNSAFE : FUNCTION_HARMLESS;
+            standings[i] = is_unsafe(name) ? FUNCTION_UNSAFE : FUNCTION_HARMLESS;
     }
     return true;
 }

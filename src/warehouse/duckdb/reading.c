@@ -127,16 +127,10 @@ static void walk_tree(Walk *walk, const json_t *node)
 
 static json_t *serialise(DuckSession *session, const char *text, GError **error)
 {
-    g_autoptr(ResultSet) rows =
-        duck_select_with(session,
-                         "SELECT system.main.json_serialize_sql(%s, skip_null := true, "
-                         "skip_empty := true, skip_default := true)",
-                         text, error);
-    if (!rows)
+    const char *json = duck_serialise(session, "json_serialize_sql", text, error);
+    if (!json)
         return NULL;
-    Cell json = result_cell(rows, 0, 0);
-    json_t *tree =
-        json_loadb(json.text, json.length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+    json_t *tree = json_loads(json, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
     if (!tree)
         fail(error, ERROR_QUERY, "the query is nested too deeply to be checked; simplify it");
     return tree;

@@ -1,23 +1,7 @@
 #include "warehouse/duckdb/session.h"
 
 #include "base/error.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
-/* Settings for both kinds of session. With no temporary folder nothing is ever written, and the
- * memory limit is a real limit. */
-#define SETTINGS(memory_limit)                                                                     \
-    "autoload_known_extensions", "false", "autoinstall_known_extensions", "false",                 \
-        "allow_community_extensions", "false", "allow_persistent_secrets", "false",                \
-        "temp_directory", "", "memory_limit", memory_limit
-
-#define NO_EXTERNAL_ACCESS "SET enable_external_access = false;"
-
-/* The engine runs a buffer ahead of its reader, and a capped query throws that work away. */
-#define FREEZE "SET streaming_buffer_size = '256KB'; SET lock_configuration = true"
+#include "warehouse/duckdb/instance.h"
 
 enum { INTERRUPTS_UNTIL_STUCK = 100 }; /* over one second */
 
@@ -39,86 +23,51 @@ static DuckSession *session_new(DuckOrigin origin)
 {
     DuckSession *session = g_new0(DuckSession, 1);
     session->origin = origin;
-    session->lock_fd = -1;
+    session->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     session->strings = g_string_chunk_new(256);
     session->watchdog = alarm_new(watch_job, session);
     return session;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DuckSession, duck_session_close)
-
-static bool connect_locked(DuckSession *session, const char *path, const WarehouseOptions *options,
-                           const char *lock_down, GError **error)
+static DuckSession *connected(DuckSession *session, const WarehouseOptions *options)
 {
-    const DuckApi *api = &session->api;
-    if (!duck_api_load(&session->api, error))
-        return false;
-    g_autofree char *memory =
-        g_strdup_printf("%zuB", MIN(options->policy->max_memory, (size_t)1 << 52));
+    if (!session->connection) {
+        duck_session_close(session);
+        return NULL;
+    }
     session->on_stuck = options->on_stuck;
-    const char *mode = path ? "read_only" : "automatic";
-    session->database =
-        duck_api_open(api, path, WORDS(SETTINGS(memory), "access_mode", mode), error);
-    if (!session->database)
-        return false;
-    if (api->connect(session->database, &session->connection) != DUCK_SUCCESS)
-        return fail(error, ERROR_FAILED, "cannot connect to DuckDB");
-    api->connection_get_client_context(session->connection, &session->context);
-    return duck_session_run(session, lock_down, error);
-}
-
-/* DuckDB's own lock belongs to the process, so closing any one session would unlock them all. */
-static bool lock_for_reading(DuckSession *session, const char *path, GError **error)
-{
-    session->lock_fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (session->lock_fd < 0)
-        return fail_errno(error, "cannot open the database %s", path);
-    struct flock lock = {.l_type = F_RDLCK};
-    if (fcntl(session->lock_fd, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
-        return true;
-    return fail(error, ERROR_FAILED,
-                "%s is locked by a program that has it open for writing; try again when it is done",
-                path);
+    session->api.connection_get_client_context(session->connection, &session->context);
+    return session;
 }
 
 DuckSession *duck_session_open_database(const WarehouseOptions *options, GError **error)
 {
-    /* Without external access, SQL could still read the database's own file as bytes. */
-    static const char lock_down[] =
-        NO_EXTERNAL_ACCESS "SET disabled_filesystems = 'LocalFileSystem';" FREEZE;
-    const char *path = options->sources[0];
-    g_autoptr(DuckSession) session = session_new(DUCK_DATABASE_FILE);
-    if (!lock_for_reading(session, path, error) ||
-        !connect_locked(session, path, options, lock_down, error))
-        return NULL;
-    return g_steal_pointer(&session);
+    DuckSession *session = session_new(DUCK_DATABASE_FILE);
+    session->engine =
+        options->engine ? options->engine : (session->own_engine = shared_engine_new());
+    if (duck_api_load(&session->api, error))
+        session->connection =
+            duck_connect_to_database(session->engine, &session->api, options, error);
+    return connected(session, options);
 }
 
 DuckSession *duck_session_open_for_files(const char *const *paths, const char *folder,
                                          const WarehouseOptions *options, GError **error)
 {
-    g_autoptr(GString) lock_down = g_string_new("SET allowed_paths = [");
-    for (; *paths; paths++) {
-        sql_append_string(lock_down, *paths, SQL_DUCKDB);
-        g_string_append_c(lock_down, ',');
-    }
-    g_string_append(lock_down, "]; SET allowed_directories = [");
-    sql_append_string(lock_down, folder, SQL_DUCKDB);
-    g_string_append(lock_down, "];" NO_EXTERNAL_ACCESS FREEZE);
-    g_autoptr(DuckSession) session = session_new(DUCK_DATA_FILES);
-    if (!connect_locked(session, NULL, options, lock_down->str, error))
-        return NULL;
-    return g_steal_pointer(&session);
+    DuckSession *session = session_new(DUCK_DATA_FILES);
+    session->engine = session->own_engine = shared_engine_new();
+    if (duck_api_load(&session->api, error))
+        session->connection =
+            duck_connect_to_files(session->engine, &session->api, options, paths, folder, error);
+    return connected(session, options);
 }
 
 DuckSession *duck_session_adopt(void *library, DuckConnection *connection, GError **error)
 {
-    g_autoptr(DuckSession) session = session_new(DUCK_ADOPTED);
-    if (!duck_api_bind(&session->api, library, error))
-        return NULL;
-    session->connection = connection;
-    session->api.connection_get_client_context(connection, &session->context);
-    return g_steal_pointer(&session);
+    DuckSession *session = session_new(DUCK_ADOPTED);
+    if (duck_api_bind(&session->api, library, error))
+        session->connection = connection;
+    return connected(session, &(WarehouseOptions){0});
 }
 
 static void forget_catalog(DuckSession *session)
@@ -126,6 +75,7 @@ static void forget_catalog(DuckSession *session)
     g_clear_pointer(&session->search_path, result_free);
     g_clear_pointer(&session->stored_functions, g_hash_table_unref);
     g_clear_pointer(&session->zone, g_time_zone_unref);
+    g_hash_table_remove_all(session->answers);
 }
 
 void duck_session_close(DuckSession *session)
@@ -134,12 +84,10 @@ void duck_session_close(DuckSession *session)
     forget_catalog(session);
     if (session->context)
         session->api.destroy_client_context(&session->context);
-    if (session->database) {
-        session->api.disconnect(&session->connection);
-        session->api.close(&session->database);
-    }
-    if (session->lock_fd >= 0)
-        close(session->lock_fd);
+    if (session->engine && session->connection)
+        duck_disconnect(session->engine, &session->api, session->connection);
+    shared_engine_free(session->own_engine);
+    g_hash_table_unref(session->answers);
     g_string_chunk_free(session->strings);
     g_free(session);
 }
@@ -224,11 +172,9 @@ bool duck_session_fail(const DuckSession *session, const char *message, GError *
 
 bool duck_session_run(DuckSession *session, const char *sql, GError **error)
 {
-    DuckResult result;
-    bool done = session->api.query(session->connection, sql, &result) == DUCK_SUCCESS ||
-                duck_session_fail(session, session->api.result_error(&result), error);
-    session->api.destroy_result(&result);
-    return done;
+    g_autoptr(GError) failure = NULL;
+    return duck_api_run(&session->api, session->connection, sql, &failure) ||
+           duck_session_fail(session, failure->message, error);
 }
 
 char *duck_session_setting(DuckSession *session, const char *name)

@@ -17,17 +17,19 @@ typedef enum { DUCK_PLAIN_QUERY, DUCK_OPEN_PIVOT } DuckQueryForm;
 typedef struct {
     DuckApi api;
     DuckOrigin origin;
-    DuckDatabase *database;
+    SharedEngine *engine; /* NULL if the connection is adopted */
+    SharedEngine *own_engine;
     DuckConnection *connection;
     DuckContext *context;
-    int lock_fd;
     Alarm *watchdog;
     void (*on_stuck)(const GError *why);
     GTimeZone *zone;
 
-    /* What is known of the catalog; see catalog.h and macros.h. */
+    /* What is known of the catalog; see catalog.h, functions.h and duck_ask. */
     ResultSet *search_path;
     GHashTable *stored_functions;
+    GHashTable *answers;
+    size_t answer_bytes;
 
     /* During a job. */
     DriverJob *job;
@@ -38,7 +40,7 @@ typedef struct {
     double cost;
 } DuckSession;
 
-/* Each is read-only, reaches no file but those named, and has its settings frozen. */
+/* See instance.h for what these can reach. */
 DuckSession *duck_session_open_database(const WarehouseOptions *options, GError **error);
 DuckSession *duck_session_open_for_files(const char *const *paths, const char *folder,
                                          const WarehouseOptions *options, GError **error);
@@ -46,8 +48,9 @@ DuckSession *duck_session_open_for_files(const char *const *paths, const char *f
 DuckSession *duck_session_adopt(void *library, DuckConnection *connection, GError **error);
 void duck_session_close(DuckSession *session);
 
-/* Until duck_session_finish, the engine is interrupted once `job` must stop. Calling either again
- * does no harm. The second also begins a read-only transaction, which the first leaves. */
+/* From either until duck_session_finish, the engine is interrupted once `job` must stop. After the
+ * first there is no transaction, so that our own tables can be made; after the second there is a
+ * read-only one. Both may be called again. */
 void duck_session_watch(DuckSession *session, DriverJob *job);
 bool duck_session_begin(DuckSession *session, DriverJob *job, GError **error);
 void duck_session_finish(DuckSession *session);

@@ -3,6 +3,11 @@
 #include "base/error.h"
 #include "warehouse/duckdb/columns.h"
 
+#include <string.h>
+
+/* The readings and plans of a hundred or so queries. */
+enum { REMEMBERED_BYTES = 1 << 20 };
+
 static bool fail_not_a_query(GError **error)
 {
     return verdict_to_error(verdict_deny(RULE_NOT_A_QUERY, (Span){0},
@@ -40,11 +45,15 @@ static bool prepare_parts(DuckStream *stream, DuckExtracted *parts, uint64_t cou
         if (!done)
             return false;
     }
-    if (!prepare_part(stream, parts, count - 1, error))
-        return false;
-    DuckStatementType type = api->prepared_statement_type(stream->prepared);
-    return type == DUCK_SELECT || type == DUCK_EXPLAIN || (is_pivot && type == DUCK_MULTIPLE) ||
-           fail_not_a_query(error);
+    return prepare_part(stream, parts, count - 1, error);
+}
+
+static bool check_type(const DuckStream *stream, const char *sql, DuckQueryForm form,
+                       GError **error)
+{
+    DuckStatementType type = stream->session->api.prepared_statement_type(stream->prepared);
+    return type == (g_str_has_prefix(sql, DUCK_EXPLAIN_PREFIX) ? DUCK_EXPLAIN : DUCK_SELECT) ||
+           (form == DUCK_OPEN_PIVOT && type == DUCK_MULTIPLE) || fail_not_a_query(error);
 }
 
 bool duck_stream_prepare(DuckStream *stream, DuckSession *session, const char *sql,
@@ -57,7 +66,8 @@ bool duck_stream_prepare(DuckStream *stream, DuckSession *session, const char *s
     const char *message = api->extract_statements_error(parts);
     bool prepared = false;
     if (count)
-        prepared = prepare_parts(stream, parts, count, form, error);
+        prepared = prepare_parts(stream, parts, count, form, error) &&
+                   check_type(stream, sql, form, error);
     else if (message)
         duck_session_fail(session, message, error);
     else
@@ -207,11 +217,31 @@ ResultSet *duck_select(DuckSession *session, const char *sql, GError **error)
     return duck_fetch(session, sql, DUCK_PLAIN_QUERY, rows, error) ? g_steal_pointer(&rows) : NULL;
 }
 
-ResultSet *duck_select_with(DuckSession *session, const char *format, const char *text,
-                            GError **error)
+const char *duck_ask(DuckSession *session, const char *sql, DuckQueryForm form, GError **error)
 {
-    g_autoptr(GString) literal = g_string_new(NULL);
-    sql_append_string(literal, text, SQL_DUCKDB);
-    g_autofree char *sql = g_strdup_printf(format, literal->str);
-    return duck_select(session, sql, error);
+    const char *known = g_hash_table_lookup(session->answers, sql);
+    if (known)
+        return known;
+    g_autoptr(ResultSet) rows = result_new(NULL, CAPS_NONE);
+    if (!duck_fetch(session, sql, form, rows, error))
+        return NULL;
+    if (session->answer_bytes > REMEMBERED_BYTES) {
+        g_hash_table_remove_all(session->answers);
+        session->answer_bytes = 0;
+    }
+    char *answer = g_strdup(
+        rows->row_count ? result_cell(rows, rows->row_count - 1, rows->column_count - 1).text : "");
+    g_hash_table_insert(session->answers, g_strdup(sql), answer);
+    session->answer_bytes += strlen(sql) + strlen(answer);
+    return answer;
+}
+
+const char *duck_serialise(DuckSession *session, const char *function, const char *text,
+                           GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("SELECT system.main.");
+    g_string_append_c(g_string_append(sql, function), '(');
+    sql_append_string(sql, text, SQL_DUCKDB);
+    g_string_append(sql, ", skip_null := true, skip_empty := true, skip_default := true)");
+    return duck_ask(session, sql->str, DUCK_PLAIN_QUERY, error);
 }

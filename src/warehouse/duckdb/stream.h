@@ -3,6 +3,9 @@
 
 #include "warehouse/duckdb/session.h"
 
+/* On a line of its own, so that an error quotes only the query. No other EXPLAIN is run. */
+#define DUCK_EXPLAIN_PREFIX "EXPLAIN (FORMAT JSON)\n"
+
 /* Declare one with g_auto(DuckStream), zeroed. */
 typedef struct {
     DuckSession *session;
@@ -29,6 +32,10 @@ bool duck_fetch(DuckSession *session, const char *sql, DuckQueryForm form, Resul
 /* All the rows of a query of our own. The caller frees them. */
 ResultSet *duck_select(DuckSession *session, const char *sql, GError **error);
 
-/* The same, with `text` as a string literal in place of the %s in `format`. */
-ResultSet *duck_select_with(DuckSession *session, const char *format, const char *text,
-                            GError **error);
+/* The text in the last cell of a query of our own that depends only on the catalog, such as a plan.
+ * It is remembered, and lasts until the next call. */
+const char *duck_ask(DuckSession *session, const char *sql, DuckQueryForm form, GError **error);
+
+/* The same from json_serialize_sql or json_serialize_plan, as `function`. */
+const char *duck_serialise(DuckSession *session, const char *function, const char *text,
+                           GError **error);

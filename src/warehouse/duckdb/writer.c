@@ -100,12 +100,10 @@ void duck_writer_free(DuckWriter *writer)
 
 bool duck_writer_run(DuckWriter *writer, const char *sql, GError **error)
 {
-    DuckResult result;
-    bool done = writer->api.query(writer->connection, sql, &result) == DUCK_SUCCESS ||
-                fail(error, ERROR_FAILED, "cannot write %s: %s", writer->path,
-                     writer->api.result_error(&result));
-    writer->api.destroy_result(&result);
-    return done;
+    if (duck_api_run(&writer->api, writer->connection, sql, error))
+        return true;
+    g_prefix_error(error, "cannot write %s: ", writer->path);
+    return false;
 }
 
 static void note(DuckRows *rows, DuckState state)

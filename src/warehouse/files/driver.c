@@ -1,5 +1,6 @@
 /* Data files behind the driver interface: a DuckDB in memory that may read only those files. A file
  * is first looked at when a query names it, so the size of a folder costs next to nothing. */
+#include "warehouse/duckdb/stream.h"
 #include "warehouse/files/cleaner.h"
 #include "warehouse/files/load.h"
 
@@ -110,9 +111,18 @@ static bool estimate(void *shelf, DriverJob *job, double *rows, GError **error)
     return duckdb_driver.estimate(((Shelf *)shelf)->session, job, rows, error);
 }
 
+/* A file that may be read may also be the target of a COPY, which DuckDB 2.0 runs in a CTE of a
+ * read-only transaction. It takes none inside a subquery, so the text must bind as one too. */
 static bool fetch(void *shelf, DriverJob *job, ResultSet *result, GError **error)
 {
-    return duckdb_driver.fetch(((Shelf *)shelf)->session, job, result, error);
+    DuckSession *session = ((Shelf *)shelf)->session;
+    Span span = job->statement->span;
+    g_autofree char *nested =
+        g_strdup_printf("FROM (%.*s\n)", (int)span.length, job->text + span.offset);
+    g_auto(DuckStream) trial = {0};
+    return duck_session_begin(session, job, error) &&
+           duck_stream_prepare(&trial, session, nested, session->form, error) &&
+           duckdb_driver.fetch(session, job, result, error);
 }
 
 static void finish(void *shelf)

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 enum {
     HEAD_ROWS = 200,     /* far more than any title block, so that the table outvotes it */
     MAX_COLUMNS = 20000, /* a spreadsheet has 16,384 */
@@ -116,13 +118,26 @@ static Look look_of(Piece cell)
     return LOOKS_LIKE_TEXT;
 }
 
-static bool is_year(Piece cell)
+static double value_of(Piece cell)
 {
     CellNumber number;
-    if (!cell_read_number(piece_trimmed(cell), DECIMAL_POINT, &number) || number.has_mark)
-        return false;
-    double year = g_ascii_strtod(number.plain, NULL);
-    return year >= FIRST_YEAR && year <= LAST_YEAR;
+    bool is_whole =
+        cell_read_number(piece_trimmed(cell), DECIMAL_POINT, &number) && !number.has_mark;
+    return is_whole ? g_ascii_strtod(number.plain, NULL) : NAN;
+}
+
+static bool is_year(Piece cell)
+{
+    return value_of(cell) >= FIRST_YEAR && value_of(cell) <= LAST_YEAR;
+}
+
+/* Whether the row ends in three or more numbers that count up, as months or weeks do. A row that
+ * begins with 1 is more likely the first record. */
+static bool counts_up(const CsvRow *row)
+{
+    const Piece *end = row->cells + row->length;
+    return row->length >= 3 && value_of(end[-3]) + 1 == value_of(end[-2]) &&
+           value_of(end[-2]) + 1 == value_of(end[-1]) && value_of(row->cells[0]) != 1;
 }
 
 /* Text if any cell below the row is. */
@@ -138,7 +153,7 @@ static Look look_below(const Head *head, size_t row, size_t column)
 
 typedef enum { ROW_UNSURE, ROW_NAMES, ROW_DATA } RowRole;
 
-/* Names differ from the numbers and dates below them, but for years over a column each. */
+/* Names differ from the numbers and dates below them, unless they are years or count up. */
 static RowRole role_of(const Head *head, size_t index)
 {
     const CsvRow *row = row_at(head, index);
@@ -150,9 +165,10 @@ static RowRole role_of(const Head *head, size_t index)
             continue;
         if (own != below)
             return ROW_NAMES;
-        role = is_year(row->cells[i]) ? role : ROW_DATA;
+        if (!is_year(row->cells[i]) || is_year(row_at(head, index + 1)->cells[i]))
+            role = ROW_DATA;
     }
-    return role;
+    return role == ROW_DATA && counts_up(row) ? ROW_UNSURE : role;
 }
 
 /* A title, or a line such as "Exported:,2024-01-31", fills the left end of its row only. */

@@ -1,0 +1,136 @@
+#include "warehouse/duckdb/instance.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+struct SharedEngine {
+    pthread_mutex_t mutex;
+    unsigned connections;
+    DuckDatabase *database;
+    int lock_fd;
+};
+
+#define NO_EXTERNAL_ACCESS "SET enable_external_access = false;"
+#define FREEZE "SET allowed_configs = ['streaming_buffer_size']; SET lock_configuration = true"
+
+/* The engine runs a buffer ahead of its reader, and a capped query throws that work away. */
+#define SMALL_BUFFER "SET streaming_buffer_size = '256KB'"
+
+/* DuckDB reads a larger limit as none. */
+#define LARGEST_MEMORY_LIMIT ((size_t)1 << 52)
+
+SharedEngine *shared_engine_new(void)
+{
+    SharedEngine *engine = g_new0(SharedEngine, 1);
+    pthread_mutex_init(&engine->mutex, NULL);
+    engine->lock_fd = -1;
+    return engine;
+}
+
+void shared_engine_free(SharedEngine *engine)
+{
+    if (engine)
+        pthread_mutex_destroy(&engine->mutex);
+    g_free(engine);
+}
+
+/* DuckDB's own lock belongs to the process, so that closing the file anywhere would release it. */
+static bool lock_for_reading(SharedEngine *engine, const char *path, GError **error)
+{
+    engine->lock_fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (engine->lock_fd < 0)
+        return fail_errno(error, "cannot open the database %s", path);
+    struct flock lock = {.l_type = F_RDLCK};
+    if (fcntl(engine->lock_fd, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
+        return true;
+    return fail(error, ERROR_FAILED,
+                "%s is locked by a program that has it open for writing; try again when it is done",
+                path);
+}
+
+/* With no temporary folder nothing is ever written, and the memory limit is a real limit. */
+static bool start(SharedEngine *engine, const DuckApi *api, const char *path, size_t max_memory,
+                  GError **error)
+{
+    if (path && !lock_for_reading(engine, path, error))
+        return false;
+    g_autofree char *memory = g_strdup_printf("%zuB", MIN(max_memory, LARGEST_MEMORY_LIMIT));
+    // clang-format off
+    engine->database = duck_api_open(api, path, WORDS(
+        "access_mode", path ? "read_only" : "automatic",
+        "autoload_known_extensions", "false",
+        "autoinstall_known_extensions", "false",
+        "allow_community_extensions", "false",
+        "allow_persistent_secrets", "false",
+        "temp_directory", "",
+        "memory_limit", memory), error);
+    // clang-format on
+    return engine->database;
+}
+
+static void stop_if_unused(SharedEngine *engine, const DuckApi *api)
+{
+    if (engine->connections)
+        return;
+    api->close(&engine->database);
+    if (engine->lock_fd >= 0)
+        close(engine->lock_fd);
+    engine->lock_fd = -1;
+}
+
+static DuckConnection *connect_locked(SharedEngine *engine, const DuckApi *api, const char *path,
+                                      size_t max_memory, const char *lock_down, GError **error)
+{
+    pthread_mutex_lock(&engine->mutex);
+    bool is_first = engine->connections == 0;
+    DuckConnection *connection = NULL;
+    bool connected = (!is_first || start(engine, api, path, max_memory, error)) &&
+                     (api->connect(engine->database, &connection) == DUCK_SUCCESS ||
+                      fail(error, ERROR_FAILED, "cannot connect to DuckDB")) &&
+                     duck_api_run(api, connection, SMALL_BUFFER, error) &&
+                     (!is_first || duck_api_run(api, connection, lock_down, error));
+    if (!connected)
+        api->disconnect(&connection);
+    engine->connections += connected;
+    stop_if_unused(engine, api);
+    pthread_mutex_unlock(&engine->mutex);
+    return connection;
+}
+
+DuckConnection *duck_connect_to_database(SharedEngine *engine, const DuckApi *api,
+                                         const WarehouseOptions *options, GError **error)
+{
+    /* Without external access, SQL could still read the database's own file as bytes. */
+    return connect_locked(engine, api, options->sources[0], options->policy->max_memory,
+                          NO_EXTERNAL_ACCESS "SET disabled_filesystems = 'LocalFileSystem';" FREEZE,
+                          error);
+}
+
+DuckConnection *duck_connect_to_files(SharedEngine *engine, const DuckApi *api,
+                                      const WarehouseOptions *options, const char *const *paths,
+                                      const char *folder, GError **error)
+{
+    g_autoptr(GString) lock_down = g_string_new("SET allowed_paths = [");
+    for (; *paths; paths++) {
+        sql_append_string(lock_down, *paths, SQL_DUCKDB);
+        g_string_append_c(lock_down, ',');
+    }
+    g_string_append(lock_down, "]; SET allowed_directories = [");
+    sql_append_string(lock_down, folder, SQL_DUCKDB);
+    g_string_append(lock_down, "];" NO_EXTERNAL_ACCESS FREEZE);
+    return connect_locked(engine, api, NULL, options->policy->max_memory, lock_down->str, error);
+}
+
+void duck_disconnect(SharedEngine *engine, const DuckApi *api, DuckConnection *connection)
+{
+    api->disconnect(&connection);
+    pthread_mutex_lock(&engine->mutex);
+    engine->connections--;
+    stop_if_unused(engine, api);
+    pthread_mutex_unlock(&engine->mutex);
+}

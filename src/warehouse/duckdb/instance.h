@@ -1,0 +1,16 @@
+/* A locked-down DuckDB, which the sessions of one database file may share. */
+#pragma once
+
+#include "warehouse/duckdb/api.h"
+#include "warehouse/warehouse.h"
+
+/* Each gives a connection that is read-only (for files: within a read-only transaction), reaches no
+ * file but those named, and cannot change a setting. The first connection starts the engine. */
+DuckConnection *duck_connect_to_database(SharedEngine *engine, const DuckApi *api,
+                                         const WarehouseOptions *options, GError **error);
+DuckConnection *duck_connect_to_files(SharedEngine *engine, const DuckApi *api,
+                                      const WarehouseOptions *options, const char *const *paths,
+                                      const char *folder, GError **error);
+
+/* The last connection stops the engine, and lets go of the file. */
+void duck_disconnect(SharedEngine *engine, const DuckApi *api, DuckConnection *connection);
