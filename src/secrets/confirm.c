@@ -103,7 +103,8 @@ static bool is_made_up_host(const char *text, size_t length)
         size++;
     g_autofree char *host = g_ascii_strdown(text, (gssize)size);
     return !strchr(host, '.') || strstr(host, "example") || strstr(host, "host.") ||
-           g_str_has_prefix(host, "127.") || g_str_has_suffix(host, ".test");
+           strstr(host, "company.") || g_str_has_prefix(host, "127.") ||
+           g_str_has_suffix(host, ".test");
 }
 
 bool confirm_url_password(const Candidate *candidate)
@@ -111,11 +112,8 @@ bool confirm_url_password(const Candidate *candidate)
     const char *password = text_of(candidate);
     size_t length = candidate->secret.length;
     size_t end = candidate->secret.offset + length;
-    g_autofree char *decoded = g_uri_unescape_segment(password, password + length, NULL);
-    Grade grade = decoded ? value_grade(decoded, strlen(decoded)) : candidate->grade;
-    if (grade != GRADE_WEAK)
-        return grade > GRADE_WEAK;
-
+    if (candidate->grade > GRADE_WEAK)
+        return true;
     size_t guest = strlen("anonymous:");
     bool is_guest =
         candidate->secret.offset >= guest && memcmp(password - guest, "anonymous:", guest) == 0;

@@ -9,8 +9,11 @@
 #define PLAIN "[^\\s\\0\"'`\\\\]"
 #define URL_PART "[^\\s\\0\"'`\\\\/]"
 #define AWS_SECRET "[A-Za-z0-9/+]{40}"
+#define FERNET_KEYS "[\\w+/-]{43}=(?:,[\\w+/-]{43}=)*"
 #define AZURE_KEY "[A-Za-z0-9/+]{86}=="
-#define PGPASS_END "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)(?!:)"
+#define PGPASS_END                                                                                 \
+    "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)(?= "                     \
+    "?(?:[\\r\\n\"'>\\\\]|$))"
 #define SQL_ACCOUNT                                                                                \
     "\\b(?:(?:create|alter)\\s+(?:or\\s+replace\\s+)?(?:\\w+\\s+){0,2}"                            \
     "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)|grant|set\\s+"      \
@@ -31,10 +34,12 @@ const SecretRule credential_rules[] = {
                .pattern = "[A-Z0-9]{16}[\\s\"',:;]{1,20}(" AWS_SECRET ")(?![\\w/+=])"),
     CREDENTIAL("aws_session_token", GRADE_RANDOM, .pattern = "[A-Za-z0-9/+=]{100,}",
                .fields = "session_token aws_token security_token"),
-    CREDENTIAL("fernet_key", GRADE_FAIR, .pattern = "[\\w+/-]{43}=(?:,[\\w+/-]{43}=)*",
-               .fields = "fernet_key fernet"),
+    CREDENTIAL("fernet_key", GRADE_FAIR, .pattern = FERNET_KEYS, .fields = "fernet_key fernet"),
+    CREDENTIAL("fernet_key", GRADE_FAIR, .pattern = FERNET_KEYS, .fields = "key", .near = "fernet"),
     CREDENTIAL("azure_storage_key", GRADE_FAIR, .pattern = AZURE_KEY "|[A-Za-z0-9/+]{43}=",
                .fields = "account_key shared_access_key storage_key storage_access_key"),
+    CREDENTIAL("azure_storage_key", GRADE_FAIR, .pattern = AZURE_KEY, .fields = "key credential",
+               .near = "azure|blob|storage"),
     CREDENTIAL("azure_storage_key", GRADE_FAIR, .anchors = ".windows.net",
                .pattern = "[\\s\"'\\\\,=:]{1,40}(" AZURE_KEY ")"),
     CREDENTIAL("azure_sas", GRADE_FAIR,
@@ -53,8 +58,10 @@ const SecretRule credential_rules[] = {
                .pattern =
                    "\\w{3,4}:[\\w$#]{1,128}/(?:" QUOTE ")?(" PLAIN "{1,128})(?:" QUOTE ")?@"),
     CREDENTIAL("jdbc_password", GRADE_WEAK, .fields = PASSWORDS, .near = "jdbc:\\w+:"),
+    CREDENTIAL("url_password", GRADE_WEAK, .fields = "password pwd",
+               .near = "://\\S{1,200}[?&](?:password|pwd)="),
     CREDENTIAL("odbc_password", GRADE_WEAK, .fields = "password pwd",
-               .near = "\\b(?:driver|server|data source|dsn|uid|user id)=[^;\\n]{1,100};"),
+               .near = "\\b(?:driver|server|data source|dsn|uid|user id) ?=[^;\\n]{1,100};"),
     CREDENTIAL("libpq_password", GRADE_WEAK, .fields = "password",
                .near =
                    "\\b(?:host|hostaddr|dbname)=[^\\s,\"]{1,100}(?:\\s+\\w+=|[\"'])(?<!=[\"'])"),
@@ -86,12 +93,13 @@ const SecretRule credential_rules[] = {
 
     /* Fields */
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "identified",
-               .pattern =
-                   "\\s+(?:with\\s+\\w+\\s+)?by\\s+(?:password\\s+)?(?|" QUOTE "(" PLAIN
-                   "++|[\\w !.-]++)" QUOTE "|([\\w$#]++)(?=\\s*(?:;|default|account)|(?<=\\d)))",
+               .pattern = "\\s+(?:with\\s+\\w+\\s+)?by\\s+(?:password\\s+)?(?|" QUOTE "(" PLAIN
+                          "++|[\\w !.-]++)" QUOTE "|([\\w$#]++)(?=\\s*(?:;|default|account)|(?<="
+                                                  "\\d))|((?-i:(?=\\w*[a-z][A-Z\\d]))\\w++))",
                .near = SQL_ACCOUNT),
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "password",
-               .pattern = " for \\S{1,128} = (?:password\\()?'(" PLAIN "++)'"),
+               .pattern = "(?| for \\S{1,128} = (?:password\\()?'(" PLAIN
+                          "++)'| \\$\\$([^\\s$]{1,200}+)\\$\\$)"),
     CREDENTIAL("sql_password", GRADE_WEAK, .fields = "password",
                .near = SQL_ACCOUNT "|(?:with|login|encrypted)\\s+password\\s+'",
                .confirm = confirm_sql_string),
@@ -102,7 +110,7 @@ const SecretRule credential_rules[] = {
                 "(?:\\(|with\\s|type\\s*=)"),
     CREDENTIAL("stage_credentials", GRADE_FAIR, .fields = KEYS_AND_TOKENS,
                .near = "\\b(?:credentials|encryption)\\s*=\\s*\\(\\s*\\w+\\s*=\\s*\\\\?'"),
-    CREDENTIAL("dbt_profile", GRADE_WEAK, .fields = PASSWORDS " token secret secret_access_key",
+    CREDENTIAL("dbt_profile", GRADE_WEAK, .fields = PASSWORDS " token client_secret",
                .files = "(?:^|/)profiles?\\.ya?ml$",
                .near = "\\btype: *[\"']?(?:postgres|redshift|snowflake|databricks|bigquery|trino|"
                        "spark|sqlserver|clickhouse|mysql|oracle|athena|fabric|synapse)\\b"),
@@ -115,7 +123,7 @@ const SecretRule credential_rules[] = {
                          "cloudflare_api_token wandb_api_key webserver_secret_key"),
     CREDENTIAL("password_field", GRADE_FAIR, .fields = PASSWORDS,
                .files = "(?:^|/)\\.env|\\.(?:env|ini|cfg|cnf|conf|properties|toml|ya?ml|sh)$",
-               .near = "\\b(?:host|account|dbname|database|warehouse|jdbc)\\b"),
+               .near = "\\b(?:host|account|dbname|database|warehouse|jdbc|sfurl)\\b"),
     CREDENTIAL("password_field", GRADE_RANDOM, .fields = "password passwd",
                .files = "(?:^|/)(?![^/]*(?:test|example))[^/]*(?<!\\.md|\\.rst)$"),
 

@@ -10,7 +10,7 @@ enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
 
 /* name = v, "name": v, env["name"] = v, name: str = v, ${name:-v}; v may be on the next line. */
 #define BY_SIGN                                                                                    \
-    "(?:" QUOTE "\\]?)?" BLANK "(?:: ?(?:str|string) ?=|:[-=]|=>|[?]?=(?!=)|:(?!:))" BLANK         \
+    "(?:" QUOTE "\\]?)?" BLANK "(?:: ?(?:str|string) ?=|:[-=]|=>|<-|[?]?=(?!=)|:(?!:))" BLANK      \
     "(?:[>|]-?\\r?\\n" SPACE "|\\(?\\r?\\n" SPACE "(?=[\"'][^\\n:]{0,256}+\\n))?"
 
 /* name: NAME, and then value: v, in YAML, JSON or XML; <name>v</name>; a variable of Terraform. */
@@ -26,7 +26,7 @@ enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
 
 /* --name v, and name v at the end of a line. */
 #define BY_SPACE                                                                                   \
-    "(?<=-password) (?!-)|[ \\t]{1,60}+(?!0x)(?=[^\\s\"',]{8,256}+" BLANK "(?:[\\r\\n]|$))"
+    "(?<=-password) (?!-)|[ \\t]{1,60}+(?!0x)(?=[^\\s\"',:]{8,256}+" BLANK "(?:[\\r\\n]|$))"
 
 /* Only keys are this long. Other values are bounded, so that a run of names takes linear time. */
 #define LONG_VALUE "[\\w+/.-]{200,}+=*+"
@@ -35,7 +35,7 @@ enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
  * who approves it. */
 #define QUOTED_VALUE                                                                               \
     "[bnre]?\\\\{0,3}([\"'])(" LONG_VALUE                                                          \
-    "|(?:[^\\s\\0\"'\\\\]{1,200}+(?![^\\s\"'\\\\])|(?!\\1)[\"']|\\\\(?![\"'\\\\])){1,8}+"          \
+    "|(?:[^\\s\\0\"'\\\\]{1,200}+(?![^\\s\"'\\\\])|(?!\\1)[\"']|\\1\\1|\\\\(?![\"'\\\\])){1,8}+"   \
     "|[\\w!.-][\\w !@#%^*+.-]{0,128}+)\\\\{0,3}\\1"
 
 /* It ends where the next setting or command begins. ODBC puts braces around one with marks. */
@@ -45,7 +45,7 @@ enum { GROUP_QUOTED = 2, GROUP_BARE = 3, LONGEST_NAME = 80 };
     "|[;&,](?![\\w ]{1,30}=|&?[a-z]{2,20} |&?[\\s\"'\\\\]|$)|<(?!/)){1,8}+)"
 
 static const char assignment[] =
-    "(?:\\d{1,2}|_(?:prod|production|staging|dev|wo))?(?!\\w)"
+    "(?:\\d{1,2}|_(?:prod|production|staging|dev|wo|ro|rw))?(?!\\w)"
     "(?:" BY_SIGN "|" BY_PAIR "|" BY_ARGUMENT "|" BY_SPACE ")(?:" QUOTED_VALUE "|" BARE_VALUE ")";
 
 /* Files in which a value needs no quotes, and text that is no file. */
@@ -58,7 +58,7 @@ static const char expression[] = "[(!*&]*[A-Za-z_$][\\w$]*(?:(?:\\.|->|::)[A-Za-
                                  "\\[].*|(?:\\.|->|::)[A-Za-z_]\\w*[)}\\]]*)";
 
 /* What follows an unquoted value, when it is not the first word of a sentence or of code. */
-static const char line_end[] = "[ \\t]*+(?:[\\r\\n#,}\"'<]|\\\\n|$)";
+static const char line_end[] = "[ \\t]*+(?:[\\r\\n#,;}\"'<]|\\\\n|$)";
 
 static size_t name_start(const Document *document, Span word)
 {

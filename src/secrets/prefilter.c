@@ -1,5 +1,6 @@
 #include "secrets/prefilter.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -84,20 +85,17 @@ static void add_rule(Prefilter *prefilter, const SecretRule *rule)
 }
 
 /* Built on first use, in a few microseconds, and constant from then on. */
-static const Prefilter *shared_prefilter(void)
+static Prefilter shared;
+static pthread_once_t shared_once = PTHREAD_ONCE_INIT;
+
+static void build_shared(void)
 {
-    static Prefilter prefilter;
-    static gsize built;
-    if (g_once_init_enter(&built)) {
-        for (const SecretRule *rule = token_rules; rule->name; rule++)
-            add_rule(&prefilter, rule);
-        for (const SecretRule *rule = credential_rules; rule->name; rule++)
-            add_rule(&prefilter, rule);
-        for (int byte = 0; byte < 256; byte++)
-            prefilter.buckets_with[SHORTEST_LITERAL][byte] |= (1ULL << SHORT_BUCKETS) - 1;
-        g_once_init_leave(&built, 1);
-    }
-    return &prefilter;
+    for (const SecretRule *rule = token_rules; rule->name; rule++)
+        add_rule(&shared, rule);
+    for (const SecretRule *rule = credential_rules; rule->name; rule++)
+        add_rule(&shared, rule);
+    for (int byte = 0; byte < 256; byte++)
+        shared.buckets_with[SHORTEST_LITERAL][byte] |= (1ULL << SHORT_BUCKETS) - 1;
 }
 
 static bool is_joiner(char c)
@@ -175,7 +173,8 @@ static size_t next_place(const Prefilter *prefilter, const guchar *text, size_t 
 
 void prefilter_scan(const Document *document, LiteralFound found, void *data)
 {
-    const Prefilter *prefilter = shared_prefilter();
+    pthread_once(&shared_once, build_shared);
+    const Prefilter *prefilter = &shared;
     const guchar *text = (const guchar *)document->text;
     size_t end = document->length - MIN(document->length, WIDTH - 1);
     for (size_t at = 0; (at = next_place(prefilter, text, at, end)) < end; at++) {

@@ -22,7 +22,8 @@ static const char markers[] =
 
 /* A value of nothing but these, digits and separators is what manuals and tests use. */
 static const char vocabulary[] =
-    "password passw0rd p@ssw0rd p@ssword passphrase passwd pass pwd pw secret "
+    "password p4ssw0rd qwerty anoncvs pserver passw0rd p@ssw0rd p@ssword passphrase passwd pass "
+    "pwd pw secret "
     "token key api access my the some new old a strong secure super very top here goes enter value "
     "string text plain testing test demo default local dev ci user name username login admin root "
     "guest foo bar baz qux abc def xyz x db database sql postgresql postgres pg mysql mariadb "
@@ -34,7 +35,8 @@ static const char vocabulary[] =
 static const char documented[] =
     "4eC39HqLyjWDarjt BQokikJOvBiI2HlW 26PHem9AhJZvU623 VePHdqKTYQjKNInc Eby8vdM02xNOcqFl "
     "C2y6yDjf5/R+ob0N "
-    "DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo czZCaGRSa3F0Mzp ";
+    "DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo czZCaGRSa3F0Mzp "
+    "7T512UXSSmBOkpWi tiger^5HHH ";
 
 /* Hashes, ciphertext, paths and entries of a secret store begin like this. */
 static const char stand_ins[] =
@@ -105,8 +107,8 @@ static bool is_filler(const char *value, size_t length)
     size_t predictable = 0;
     for (size_t i = 1; i < length; i++) {
         int step = g_ascii_tolower(value[i]) - g_ascii_tolower(value[i - 1]);
-        bool alternates =
-            i >= 3 && value[i] == value[i - 2] + 1 && value[i - 1] == value[i - 3] + 1;
+        bool alternates = i >= 3 && (value[i] | ' ') == (value[i - 2] | ' ') + 1 &&
+                          (value[i - 1] | ' ') == (value[i - 3] | ' ') + 1;
         predictable += step == 0 || step == 1 || alternates;
     }
     return 5 * predictable >= 3 * length;
@@ -224,6 +226,11 @@ static bool is_reference(const char *value, size_t length)
     if (strchr("$%@:&*!`", value[0]) && is_name(value + 1, length - 1) &&
         (value[0] == '$' || !census_of(value, length).digits))
         return true;
+    /* Between two quotes of a concatenation: "…password='" + typed + "'". */
+    size_t quote = value[0] == '"' || value[0] == '\'';
+    if (length > 2 * quote + 2 && strchr("+.|&", value[quote]) &&
+        value[length - 1 - quote] == value[quote])
+        return true;
     return encloses_name(value, length, "{", '}') || encloses_name(value, length, "$(", ')') ||
            encloses_name(value, length, "%(", ')');
 }
@@ -247,24 +254,62 @@ static bool is_stand_in(const char *value, size_t length, Census census)
            memmem(value, length, "…", strlen("…"));
 }
 
-Grade value_grade(const char *value, size_t length)
+/* Words about a password rather than one: "Ask the data team", deploy-token, my_s3_key. */
+static bool is_description(const char *value, size_t length, Census census)
+{
+    if (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2]) && !census.upper)
+        return true;
+    if (census.digits)
+        return false;
+    g_autofree char *words = g_ascii_strdown(value, (gssize)length);
+    size_t size;
+    FOR_EACH_WORD(word, size, "password passwd secret token credential ")
+    {
+        if (!census.marks && memmem(words, strlen(words), word, size))
+            return true;
+    }
+    return strchr(words, ' ') || !g_str_is_ascii(words);
+}
+
+/* Kubernetes wants even a placeholder in base64. */
+static bool encodes_vocabulary(const char *value, size_t length)
+{
+    guchar decoded[48];
+    if (length % 4 != 0 || length > sizeof decoded)
+        return false;
+    size_t size = g_base64_decode_step(value, length, decoded, &(int){0}, &(guint){0});
+    const char *text = (const char *)decoded;
+    return census_of(text, size).lower >= SHORTEST_PASSWORD &&
+           (is_vocabulary(text, size) || has_marker(text, size));
+}
+
+static Grade grade_plain(const char *value, size_t length)
 {
     if (length == 0 || is_reference(value, length))
         return GRADE_REFERENCE;
     Census census = census_of(value, length);
     if (length < SHORTEST_PASSWORD || census.lower + census.upper + census.digits == 0 ||
-        is_stand_in(value, length, census) || is_filler(value, length) || has_marker(value, length))
+        (census.digits == length && length < FAIR_LENGTH) || is_stand_in(value, length, census) ||
+        is_filler(value, length) || has_marker(value, length) || encodes_vocabulary(value, length))
         return GRADE_PLACEHOLDER;
     /* Someone who bent such words to fit a password policy may well be using them. */
-    if (is_vocabulary(value, length)) {
+    if (census.digits < length && is_vocabulary(value, length)) {
         bool bent = census.digits && ((census.lower && census.upper) || length >= RANDOM_LENGTH);
         return bent && g_ascii_strncasecmp(value, "my", 2) != 0 ? GRADE_WEAK : GRADE_PLACEHOLDER;
     }
+    if (is_description(value, length, census))
+        return GRADE_PLACEHOLDER;
     if (value_is_random(value, length))
         return GRADE_RANDOM;
-    bool is_sentence = !census.digits && memchr(value, ' ', length);
-    if (is_sentence || (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2])))
-        return GRADE_PLACEHOLDER;
-    bool mixed = census.digits || (census.upper && (census.marks || !is_name(value, length)));
+    bool mixed = (census.digits && census.digits < length) ||
+                 (census.upper && (census.marks || !is_name(value, length)));
     return length >= FAIR_LENGTH && mixed ? GRADE_FAIR : GRADE_WEAK;
+}
+
+Grade value_grade(const char *value, size_t length)
+{
+    g_autofree char *decoded =
+        memchr(value, '%', length) ? g_uri_unescape_segment(value, value + length, " ") : NULL;
+    return decoded && g_str_is_ascii(decoded) ? grade_plain(decoded, strlen(decoded))
+                                              : grade_plain(value, length);
 }
