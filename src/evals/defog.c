@@ -78,7 +78,7 @@ GStrv defog_expand(const char *text, GError **error)
     size_t bytes = 0;
     while (lexer.offset < lexer.length) {
         Template template = read_template(&lexer);
-        unsigned choices = template.closed ? (1U << (template.mark_count - 1)) - 1 : 1;
+        unsigned choices = template.closed ? (1U << template.mark_count) / 2 - 1 : 1;
         for (unsigned choice = 1; template.start && choice <= choices; choice++) {
             g_autofree char *query = template.closed
                                          ? fill_template(&template, choice)

@@ -3,6 +3,7 @@
 
 #include "evals/baseline.h"
 #include "evals/score.h"
+#include "secrets/secrets.h"
 
 /* Of the JSON, which users keep as baselines. */
 enum { REPORT_VERSION = 1 };
@@ -11,6 +12,7 @@ typedef struct {
     const Run *run;
     const Score *score;
     const Earlier *baseline; /* or NULL */
+    SecretMatcher *secrets;  /* of SECRETS_TO_MASK; one for all texts, as it is slow to make */
 } Report;
 
 void report_append_text(GString *out, const Report *report);
@@ -19,7 +21,10 @@ void report_append_junit(GString *out, const Report *report);
 
 /* The lines that explain a miss: both queries, the reason and the differing rows. They are safe to
  * print, and have secrets masked. */
-void report_append_miss(GString *out, const Case *item, const Grade *grade);
+void report_append_miss(GString *out, const Report *report, size_t index);
+
+/* `text` with its secrets masked, or NULL for NULL. The caller frees it. */
+char *report_mask(const Report *report, const char *text);
 
 /* What the figures must not be taken for, or NULL. */
 const char *report_caveat(const Run *run);

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "render/rows.h"
-#include "secrets/secrets.h"
 
 static void append_member(GString *out, const char *key, const char *text)
 {
@@ -10,9 +9,10 @@ static void append_member(GString *out, const char *key, const char *text)
     json_append_text(out, text, -1);
 }
 
-static void append_masked_member(GString *out, const char *key, const char *text)
+static void append_masked_member(GString *out, const Report *report, const char *key,
+                                 const char *text)
 {
-    g_autofree char *masked = text ? secrets_mask(text) : NULL;
+    g_autofree char *masked = report_mask(report, text);
     append_member(out, key, masked);
 }
 
@@ -31,19 +31,19 @@ static void append_rows(GString *out, const char *key, DifferingRows rows)
     g_string_append_c(out, '}');
 }
 
-static void append_case(GString *out, const Run *run, size_t index)
+static void append_case(GString *out, const Report *report, size_t index)
 {
-    const Case *item = suite_case(run->suite, index);
-    const Grade *grade = &run->grades[index];
+    const Case *item = suite_case(report->run->suite, index);
+    const Grade *grade = &report->run->grades[index];
     g_string_append_printf(out, "%s\n{\"number\":%zu,\"correct\":%s", index ? "," : "", index + 1,
                            grade->cause == CAUSE_NONE ? "true" : "false");
     append_member(out, "cause", cause_name(grade->cause));
     append_member(out, "question", item->question);
     append_member(out, "database", item->database);
     append_member(out, "category", item->category);
-    append_masked_member(out, "golden", item->golden ? item->golden[0] : NULL);
-    append_masked_member(out, "sql", grade->sql);
-    append_masked_member(out, "reason", grade->detail);
+    append_masked_member(out, report, "golden", item->golden ? item->golden[0] : NULL);
+    append_masked_member(out, report, "sql", grade->sql);
+    append_masked_member(out, report, "reason", grade->detail);
     append_rows(out, "missing", grade->difference.missing);
     append_rows(out, "unexpected", grade->difference.unexpected);
     append_tokens(out, grade->tokens);
@@ -108,6 +108,6 @@ void report_append_json(GString *out, const Report *report)
     }
     g_string_append(out, ",\"cases\":[");
     for (guint i = 0; i < run->suite->cases->len; i++)
-        append_case(out, run, i);
+        append_case(out, report, i);
     g_string_append(out, "\n]}\n");
 }

@@ -1,7 +1,6 @@
 #include "evals/report.h"
 
 #include "base/text.h"
-#include "secrets/secrets.h"
 
 /* XML has no way to write most control characters, nor U+FFFE and U+FFFF. */
 static void append_escaped(GString *out, const char *text, TextLayout layout)
@@ -16,9 +15,8 @@ static void append_escaped(GString *out, const char *text, TextLayout layout)
 
 static void append_attribute(GString *out, const char *name, const char *value)
 {
-    g_autofree char *masked = secrets_mask(value);
     g_string_append_printf(out, " %s=\"", name);
-    append_escaped(out, masked, TEXT_ONE_LINE);
+    append_escaped(out, value, TEXT_ONE_LINE);
     g_string_append_c(out, '"');
 }
 
@@ -32,18 +30,21 @@ static void append_property(GString *out, const char *name, const char *value)
 }
 
 /* A miss is a failure, and a golden query that fails is an error of the test itself. */
-static void append_case(GString *out, const Case *item, const Grade *grade)
+static void append_case(GString *out, const Report *report, size_t index)
 {
+    const Case *item = suite_case(report->run->suite, index);
+    const Grade *grade = &report->run->grades[index];
+    g_autofree char *question = report_mask(report, item->question);
     g_string_append_printf(out, "<testcase time=\"%.3f\"", grade->seconds);
     append_attribute(out, "classname", item->database ? item->database : "golden");
-    append_attribute(out, "name", item->question);
+    append_attribute(out, "name", question);
     if (grade->cause == CAUSE_NONE) {
         g_string_append(out, "/>\n");
         return;
     }
     const char *element = grade->cause == CAUSE_GOLDEN_FAILED ? "error" : "failure";
     g_autoptr(GString) miss = g_string_new(NULL);
-    report_append_miss(miss, item, grade);
+    report_append_miss(miss, report, index);
     g_string_append_printf(out, "><%s message=\"%s\">\n", element, cause_name(grade->cause));
     append_escaped(out, miss->str, TEXT_KEEP_LINES);
     g_string_append_printf(out, "</%s></testcase>\n", element);
@@ -70,6 +71,6 @@ void report_append_junit(GString *out, const Report *report)
     append_property(out, "tokens", tokens);
     g_string_append(out, "</properties>\n");
     for (guint i = 0; i < run->suite->cases->len; i++)
-        append_case(out, suite_case(run->suite, i), &run->grades[i]);
+        append_case(out, report, i);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/rows.h"
-#include "secrets/secrets.h"
 
 #include <string.h>
 
@@ -18,18 +17,27 @@ const char *report_caveat(const Run *run)
            "model's accuracy.";
 }
 
-static void append_masked(GString *out, const char *text, TextLayout layout)
+char *report_mask(const Report *report, const char *text)
 {
-    g_autofree char *masked = secrets_mask(text);
+    if (!text)
+        return NULL;
+    Document document = {.path = "", .text = text, .length = strlen(text)};
+    g_autoptr(GArray) found = secrets_find(report->secrets, &document);
+    return found->len > 0 ? secrets_mask(text) : g_strdup(text);
+}
+
+static void append_masked(GString *out, const Report *report, const char *text, TextLayout layout)
+{
+    g_autofree char *masked = report_mask(report, text);
     text_append_visible(out, g_strstrip(masked), -1, layout);
 }
 
-static void append_labelled(GString *out, const char *label, const char *text)
+static void append_labelled(GString *out, const Report *report, const char *label, const char *text)
 {
     if (!text)
         return;
     g_autoptr(GString) visible = g_string_new(NULL);
-    append_masked(visible, text, TEXT_KEEP_LINES);
+    append_masked(visible, report, text, TEXT_KEEP_LINES);
     g_auto(GStrv) lines = g_strsplit(visible->str, "\n", -1);
     for (char **line = lines; *line; line++)
         g_string_append_printf(out, "    %-8s%s\n", line == lines ? label : "", *line);
@@ -55,34 +63,36 @@ static void append_rows(GString *out, char sign, DifferingRows rows)
                                rows.count - DIFFERENCE_SAMPLE_ROWS);
 }
 
-void report_append_miss(GString *out, const Case *item, const Grade *grade)
+void report_append_miss(GString *out, const Report *report, size_t index)
 {
-    append_labelled(out, "golden", item->golden ? item->golden[0] : NULL);
-    append_labelled(out, "answer", grade->sql);
-    append_labelled(out, "reason", grade->detail);
+    const Case *item = suite_case(report->run->suite, index);
+    const Grade *grade = &report->run->grades[index];
+    append_labelled(out, report, "golden", item->golden ? item->golden[0] : NULL);
+    append_labelled(out, report, "answer", grade->sql);
+    append_labelled(out, report, "reason", grade->detail);
     append_rows(out, '-', grade->difference.missing);
     append_rows(out, '+', grade->difference.unexpected);
 }
 
-static void append_question(GString *out, const Suite *suite, size_t index)
+static void append_question(GString *out, const Report *report, size_t index)
 {
-    const Case *item = suite_case(suite, index);
+    const Case *item = suite_case(report->run->suite, index);
     g_string_append_printf(out, "#%zu ", index + 1);
     if (item->database)
         g_string_append_printf(out, "[%s] ", item->database);
-    append_masked(out, item->question, TEXT_ONE_LINE);
+    append_masked(out, report, item->question, TEXT_ONE_LINE);
     g_string_append_c(out, '\n');
 }
 
-static void append_misses(GString *out, const Run *run)
+static void append_misses(GString *out, const Report *report)
 {
-    for (guint i = 0; i < run->suite->cases->len; i++) {
-        const Grade *grade = &run->grades[i];
-        if (grade->cause == CAUSE_NONE)
+    for (guint i = 0; i < report->run->suite->cases->len; i++) {
+        Cause cause = report->run->grades[i].cause;
+        if (cause == CAUSE_NONE)
             continue;
-        g_string_append_printf(out, "%s: ", cause_name(grade->cause));
-        append_question(out, run->suite, i);
-        report_append_miss(out, suite_case(run->suite, i), grade);
+        g_string_append_printf(out, "%s: ", cause_name(cause));
+        append_question(out, report, i);
+        report_append_miss(out, report, i);
         g_string_append_c(out, '\n');
     }
 }
@@ -149,7 +159,7 @@ static void append_changes(GString *out, const Report *report, const char *label
         if (baseline_change(report->baseline[i], &report->run->grades[i]) != change)
             continue;
         append_label(out, label);
-        append_question(out, report->run->suite, i);
+        append_question(out, report, i);
         label = "";
     }
     if (label == first_label) {
@@ -160,7 +170,7 @@ static void append_changes(GString *out, const Report *report, const char *label
 
 void report_append_text(GString *out, const Report *report)
 {
-    append_misses(out, report->run);
+    append_misses(out, report);
     if (report->baseline) {
         append_changes(out, report, "Fixed", CHANGE_FIXED);
         append_changes(out, report, "Broke", CHANGE_BROKE);

@@ -79,6 +79,14 @@ def test_the_report_outlives_a_failure_to_save_it(sluice):
     assert "1 of 2" in done.stdout and "missing/run.json" in done.stderr
 
 
+@pytest.mark.parametrize("form", ["table", "json", "junit"])
+def test_a_password_in_sql_is_masked(sluice, form):
+    password = "q7" + "Zp4" * 4
+    answer = f"ATTACH 'scheme://me:{password}@host/db' AS other"
+    out = sluice.run(*evaluate(sluice, [answer], "--format", form, cases=CASES[:1])).stdout
+    assert "ATTACH" in out and password not in out
+
+
 def test_a_slow_answer_is_a_timeout(sluice):
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
     report = sluice.json(*evaluate(sluice, [endless], "--timeout", "0.3", cases=CASES[:1]))

@@ -229,7 +229,8 @@ static Status run(const Args *args, GError **error)
     if (!graded)
         return STATUS_ERROR;
     g_auto(Score) score = score_run(graded);
-    if (!publish(args, &(Report){graded, &score, baseline}, error))
+    g_autoptr(SecretMatcher) secrets = secret_matcher_new(SECRETS_TO_MASK);
+    if (!publish(args, &(Report){graded, &score, baseline, secrets}, error))
         return STATUS_ERROR;
     return status_of(args, &score, least, error);
 }
