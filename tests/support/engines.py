@@ -71,7 +71,7 @@ class Files(Engine):
         self.db = folder
         with Duck() as duck:
             duck.run(SHOP + BIG)
-            for table in self.tables:
+            for table in (*self.tables, "digits"):
                 duck.run(f"COPY {table} TO '{folder}/{table}.parquet'")
             duck.run(f"COPY big TO '{folder}/big.csv'")
 

@@ -13,6 +13,20 @@ ResultSet *catalog_rows_new(void)
     return result_new("", (Caps){.max_rows = SIZE_MAX, .max_bytes = SIZE_MAX});
 }
 
+const char *catalog_text_or_null(const ResultSet *rows, size_t row, size_t column)
+{
+    if (row >= rows->row_count || column >= rows->column_count)
+        return NULL;
+    Cell cell = result_cell(rows, row, column);
+    return cell.kind == CELL_NULL ? NULL : cell.text;
+}
+
+const char *catalog_text(const ResultSet *rows, size_t row, size_t column)
+{
+    const char *text = catalog_text_or_null(rows, row, column);
+    return text ? text : "";
+}
+
 bool catalog_flag(const ResultSet *rows, size_t row, size_t column)
 {
     const char *text = catalog_text(rows, row, column);
@@ -25,18 +39,12 @@ void catalog_clear(Catalog *catalog)
         result_free(catalog->parts[part]);
 }
 
-static const char *text_or_null(const ResultSet *rows, size_t row, size_t column)
-{
-    Cell cell = result_cell(rows, row, column);
-    return cell.kind == CELL_NULL ? NULL : cell.text;
-}
-
 static void add_tables(const ResultSet *rows, GHashTable *by_id, Schema *schema)
 {
     for (size_t row = 0; rows && row < rows->row_count; row++) {
-        const char *count = text_or_null(rows, row, TABLE_ROWS);
+        const char *count = catalog_text_or_null(rows, row, TABLE_ROWS);
         SchemaTable table = {
-            .catalog = text_or_null(rows, row, TABLE_CATALOG),
+            .catalog = catalog_text_or_null(rows, row, TABLE_CATALOG),
             .schema = catalog_text(rows, row, TABLE_SCHEMA),
             .name = catalog_text(rows, row, TABLE_NAME),
             .is_view = catalog_flag(rows, row, TABLE_IS_VIEW),

@@ -6,10 +6,9 @@
 /* An empty result with no caps, for the rows of a catalog query. The caller frees it. */
 ResultSet *catalog_rows_new(void);
 
-static inline const char *catalog_text(const ResultSet *rows, size_t row, size_t column)
-{
-    return result_cell(rows, row, column).text;
-}
+/* The cell's text. It is NULL, or "", if the cell is NULL or the server did not send it. */
+const char *catalog_text_or_null(const ResultSet *rows, size_t row, size_t column);
+const char *catalog_text(const ResultSet *rows, size_t row, size_t column);
 
 /* Whether the cell is true, or 1. */
 bool catalog_flag(const ResultSet *rows, size_t row, size_t column);

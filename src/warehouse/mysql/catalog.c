@@ -75,7 +75,7 @@ bool maria_read_role(void *connection, DriverJob *job, Role *role, GError **erro
     g_autoptr(ResultSet) grants = user ? maria_select(mysql, "SHOW GRANTS", error) : NULL;
     if (!grants)
         return false;
-    role->name = g_strdup(user->row_count ? catalog_text(user, 0, 0) : "");
+    role->name = g_strdup(catalog_text(user, 0, 0));
     for (size_t row = 0; row < grants->row_count; row++) {
         g_autofree char *power = power_in(catalog_text(grants, row, 0));
         if (power)

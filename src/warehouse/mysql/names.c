@@ -105,6 +105,8 @@ bool maria_resolve(void *connection, DriverJob *job, const SqlStatement *stateme
             tables[i] = *known;
         else if (!resolve_table(mysql, sql, &tables[i], error))
             return false;
+        if (tables[i].standing != TABLE_USER)
+            return true; /* the guard refuses it, so the rest need no look-up */
         g_hash_table_insert(answers, g_steal_pointer(&sql), &tables[i]);
     }
     for (guint i = 0; i < statement->calls->len; i++) {

@@ -120,7 +120,7 @@ bool postgres_read_role(void *connection, DriverJob *job, Role *role, GError **e
         return false;
     role->name = g_strdup(catalog_text(powers, 0, 0));
     for (size_t row = 0; row < powers->row_count; row++)
-        if (result_cell(powers, row, 1).kind != CELL_NULL)
+        if (catalog_text_or_null(powers, row, 1))
             role_add_evidence(role, catalog_text(powers, row, 1));
     role->remedy = role->can_write ? g_strdup(catalog_text(remedy, 0, 0)) : NULL;
     return true;

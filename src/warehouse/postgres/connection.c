@@ -60,7 +60,7 @@ static bool read_search_path(Postgres *postgres, GError **error)
     if (!postgres_exchange(postgres, &(Step){.sql = "SHOW search_path", .rows = rows}, 1, error))
         return false;
     /* pg_catalog comes first by itself, unless the path names it. */
-    const char *path = rows->row_count ? catalog_text(rows, 0, 0) : "";
+    const char *path = catalog_text(rows, 0, 0);
     g_autofree char *folded = g_ascii_strdown(path, -1);
     g_free(postgres->search_path);
     postgres->search_path =

@@ -26,10 +26,11 @@ typedef struct {
 typedef struct {
     Libpq pq;
     const char *url;
-    PGconn *conn;           /* NULL once abandoned, until it is next needed */
-    char *search_path;      /* the role's, with pg_catalog first */
-    GHashTable *prepared;   /* the names of the statements that this session has */
-    GHashTable *type_names; /* OID to name */
+    PGconn *conn;            /* NULL once abandoned, until it is next needed */
+    char *search_path;       /* the role's, with pg_catalog first */
+    GHashTable *prepared;    /* the names of the statements that this session has */
+    bool forgets_statements; /* a pooler does, so none is kept prepared */
+    GHashTable *type_names;  /* OID to name */
     unsigned unread_batches;
     bool in_transaction;
     Memo *memo;

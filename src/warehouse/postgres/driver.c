@@ -27,7 +27,7 @@ static bool explain(Postgres *postgres, Plan *plan, GError **error)
     g_autoptr(ResultSet) reply = catalog_rows_new();
     if (!postgres_run(postgres, &(Step){.sql = sql, .rows = reply}, 1, error))
         return false;
-    const char *text = reply->cell_count ? catalog_text(reply, 0, 0) : "";
+    const char *text = catalog_text(reply, 0, 0);
     *plan = (Plan){.cost = top_figure(text, "\"Total Cost\": "),
                    .rows = top_figure(text, "\"Plan Rows\": "),
                    .is_parallel = strstr(text, "\"Node Type\": \"Gather") != NULL};

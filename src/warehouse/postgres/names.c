@@ -121,7 +121,7 @@ static bool judge_calls(const Words *words, const ResultSet *rows, FunctionStand
 
 static ResolvedTable resolved_table(Postgres *postgres, const ResultSet *rows, size_t row)
 {
-    if (result_cell(rows, row, TABLE_NAME).kind == CELL_NULL)
+    if (!catalog_text_or_null(rows, row, TABLE_NAME))
         return (ResolvedTable){.standing = TABLE_MISSING};
     const char *type = catalog_text(rows, row, TABLE_TYPE);
     const char *schema = catalog_text(rows, row, TABLE_SCHEMA);
@@ -183,8 +183,7 @@ bool postgres_resolve(Postgres *postgres, const SqlStatement *statement, Resolve
 
     bool all_allowed = true;
     for (guint i = 0; i < statement->tables->len; i++) {
-        if (row_of[i] < table_rows->row_count)
-            tables[i] = resolved_table(postgres, table_rows, row_of[i]);
+        tables[i] = resolved_table(postgres, table_rows, row_of[i]);
         all_allowed =
             all_allowed && guard_allows_table(postgres->job->policy, SQL_POSTGRES, &tables[i]);
     }

@@ -8,6 +8,9 @@
 #include <poll.h>
 #include <string.h>
 
+#define NO_SUCH_STATEMENT "26000"
+#define STATEMENT_EXISTS "42P05"
+
 /* Set for each transaction, not for the session, which a pooler may hand to someone else. They fix
  * how text is read, and make values print exactly. The snapshot is for the memo. */
 static const char pin_sql[] = "SELECT pg_catalog.txid_current_snapshot(),"
@@ -42,6 +45,9 @@ static bool fail_with(Postgres *postgres, const PGresult *reply, GError **error)
         return false;
     if (!state || g_str_has_prefix(state, "57P"))
         return fail_connection(postgres, message, error);
+    if (text_among(state, WORDS(NO_SUCH_STATEMENT, STATEMENT_EXISTS)) &&
+        !postgres->forgets_statements)
+        postgres->job->stale = postgres->forgets_statements = true;
     /* Past syntax and names (class 42), the planner may have met values from its statistics. */
     postgres->job->rows_in_reach |= !g_str_has_prefix(state, "42");
     return fail(error, ERROR_QUERY, "%s%s%s", message, hint ? "\n" : "", hint ? hint : "");
@@ -89,7 +95,8 @@ static bool send_step(Postgres *postgres, const Step *step, GArray *awaited)
     const Libpq *pq = &postgres->pq;
     PGconn *conn = postgres->conn;
     int count = (int)g_strv_length((char **)step->parameters);
-    if (step->name && g_hash_table_add(postgres->prepared, (char *)step->name)) {
+    bool is_kept = step->name && !postgres->forgets_statements;
+    if (is_kept && g_hash_table_add(postgres->prepared, (char *)step->name)) {
         g_array_append_vals(awaited, &(Step){.name = step->name, .mode = STEP_PARSE}, 1);
         if (!pq->PQsendPrepare(conn, step->name, step->sql, 0, NULL))
             return false;
@@ -97,7 +104,7 @@ static bool send_step(Postgres *postgres, const Step *step, GArray *awaited)
     g_array_append_vals(awaited, step, 1);
     if (step->mode == STEP_PARSE)
         return pq->PQsendPrepare(conn, "", step->sql, 0, NULL);
-    if (step->name)
+    if (is_kept)
         return pq->PQsendQueryPrepared(conn, step->name, count, step->parameters, NULL, NULL, 0);
     return pq->PQsendQueryParams(conn, step->sql, count, NULL, step->parameters, NULL, NULL, 0);
 }
@@ -201,7 +208,7 @@ bool postgres_run(Postgres *postgres, const Step *steps, size_t count, GError **
     g_array_append_vals(batch, steps, count);
     postgres->in_transaction = true;
     bool ran = postgres_exchange(postgres, (const Step *)batch->data, batch->len, error);
-    memo_see_snapshot(postgres->memo, pinned->cell_count ? catalog_text(pinned, 0, 0) : "");
+    memo_see_snapshot(postgres->memo, catalog_text(pinned, 0, 0));
     return ran;
 }
 

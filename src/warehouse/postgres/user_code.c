@@ -4,6 +4,7 @@
 #include "warehouse/postgres/names.h"
 
 #include "base/error.h"
+#include "sql/lexer.h"
 #include "warehouse/common/catalog.h"
 
 #include <string.h>
@@ -77,9 +78,10 @@ enum { USED_AS_TYPE = 1, USED_AS_CALL = 2, RUNS_USER_CODE = 4 };
 
 typedef struct {
     Postgres *postgres;
-    guint8 *uses;      /* by place */
-    bool calls_json;   /* to_json and its kin apply a cast to json that no parse tree shows */
-    GHashTable *signs; /* the numbers in the parse tree; NULL until it is needed */
+    const char *operators; /* those of the text */
+    guint8 *uses;          /* by place */
+    bool calls_json;       /* to_json and its kin apply a cast to json that no parse tree shows */
+    GHashTable *signs;     /* the numbers in the parse tree; NULL until it is needed */
 } Inquiry;
 
 static bool may_call(const GuardPolicy *policy, const char *schema, const Suspect *suspect)
@@ -109,13 +111,25 @@ static bool is_permitted(const Inquiry *inquiry, const Suspect *suspect)
     return may_call(policy, NULL, suspect) || may_call(policy, suspect->schema, suspect);
 }
 
+/* The text with a space for every other token. The caller frees it. */
+static char *operators_in(const char *text)
+{
+    GString *operators = g_string_new(NULL);
+    SqlLexer lexer = {.text = text, .length = strlen(text), .dialect = SQL_POSTGRES};
+    for (SqlToken token; (token = sql_lexer_next(&lexer)).kind > TOKEN_BROKEN;)
+        if (token.kind == TOKEN_OPERATOR)
+            g_string_append_len(operators, text + token.offset, token.length);
+        else
+            g_string_append_c(operators, ' ');
+    return g_string_free(operators, false);
+}
+
 /* Keywords stand for some operators: IN, BETWEEN, LIKE, ORDER BY, USING. */
 static bool may_be_meant(const Inquiry *inquiry, const Suspect *suspect)
 {
     if (suspect->route == ROUTE_TABLE)
         return inquiry->uses[suspect->place] & USED_AS_TYPE;
-    return suspect->route != ROUTE_OPERATOR ||
-           strstr(inquiry->postgres->job->text, suspect->subject) ||
+    return suspect->route != ROUTE_OPERATOR || strstr(inquiry->operators, suspect->subject) ||
            text_among(suspect->subject, WORDS("=", "<>", "<", ">", "<=", ">=", "~~", "!~~", "~~*",
                                               "!~~*", "~", "!~"));
 }
@@ -240,7 +254,8 @@ bool postgres_check_user_code(Postgres *postgres, const Words *words, FunctionSt
     };
     size_t word_count = g_hash_table_size(words->places);
     g_autofree guint8 *uses = g_malloc0(word_count + 1);
-    Inquiry inquiry = {.postgres = postgres, .uses = uses};
+    g_autofree char *operators = operators_in(postgres->job->text);
+    Inquiry inquiry = {.postgres = postgres, .operators = operators, .uses = uses};
     note_uses(&inquiry, words);
     g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Suspect));
     if (!postgres_run(postgres, steps, G_N_ELEMENTS(steps), error) ||

@@ -68,9 +68,12 @@ static bool resolve(void *connection, DriverJob *job, const SqlStatement *statem
                     ResolvedTable *tables, FunctionStanding *functions, GError **error)
 {
     bool resolved = sqlite_begin(connection, job, error);
-    for (guint i = 0; resolved && i < statement->tables->len; i++)
+    for (guint i = 0; resolved && i < statement->tables->len; i++) {
         resolved = resolve_table(connection, &g_array_index(statement->tables, SqlTable, i).name,
                                  &tables[i], error);
+        if (tables[i].standing != TABLE_USER)
+            return resolved; /* the guard refuses it, so the rest need no look-up */
+    }
     for (guint i = 0; resolved && i < statement->calls->len; i++)
         resolved = resolve_call(connection, &g_array_index(statement->calls, SqlCall, i),
                                 &functions[i], error);

@@ -3,8 +3,9 @@
 #include "warehouse/common/catalog.h"
 
 enum {
-    COUNTED_ROWS = 1000,   /* up to here, counting is as quick as estimating */
-    SMALLEST_ROW_BYTES = 6 /* a cell's pointer, lengths and rowid */
+    MAX_ESTIMATED_TABLES = 500, /* each costs a few statements, so a larger schema goes without */
+    COUNTED_ROWS = 1000,        /* up to here, counting is as quick as estimating */
+    SMALLEST_ROW_BYTES = 6      /* a cell's pointer, lengths and rowid */
 };
 
 void sqlite_table_free(void *table)
@@ -139,7 +140,7 @@ static const char keys_sql[] =
     "SELECT lower(t.name), k.id, k.\"from\", lower(k.\"table\"), c.name "
     "FROM sqlite_master t CROSS JOIN pragma_foreign_key_list(t.name) k "
     "CROSS JOIN pragma_table_info(k.\"table\") c "
-    "WHERE t.type = 'table' AND ?1 IS NULL "
+    "WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND ?1 IS NULL "
     "AND coalesce(c.name = k.\"to\" COLLATE NOCASE, c.pk = k.seq + 1) ORDER BY 1, 2, k.seq";
 
 bool sqlite_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
@@ -158,7 +159,7 @@ bool sqlite_read_schema(void *connection, DriverJob *job, const ResolvedTable *o
     catalog_fill_schema(&catalog, schema);
     for (guint i = 0; i < schema->tables->len; i++) {
         SchemaTable *table = schema->tables->pdata[i];
-        if (!table->is_view)
+        if (!table->is_view && schema->tables->len <= MAX_ESTIMATED_TABLES)
             table->rows = estimate_rows(sqlite, table->name);
     }
     return job_may_continue(job, error);

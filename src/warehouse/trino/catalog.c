@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "warehouse/common/catalog.h"
 
+#define SYSTEM_CATALOGS "('system', 'jmx')"
+
 /* Connectors to other databases may show those databases' own catalogs. */
 #define SYSTEM_SCHEMAS "('information_schema', 'pg_catalog', 'mysql', 'performance_schema', 'sys')"
 
@@ -30,6 +32,17 @@ static char *with_literal(const char *format, const char *value)
     return g_strdup_printf(format, literal->str);
 }
 
+/* Picks `only`, or else the user's tables, from those of system.jdbc. */
+static char *listing_condition(const Trino *trino, const ResolvedTable *only)
+{
+    const char *catalog = only ? only->catalog : trino->catalog;
+    g_autofree char *in_catalog = catalog ? with_literal("table_cat = %s", catalog)
+                                          : g_strdup("table_cat NOT IN " SYSTEM_CATALOGS);
+    g_autofree char *names = catalog_condition(only, "table_schem", "table_name",
+                                               "table_schem NOT IN " SYSTEM_SCHEMAS, SQL_TRINO);
+    return g_strconcat(in_catalog, " AND ", names, NULL);
+}
+
 /* Trino folds every name to lower case, quoted or not. */
 static const char *folded_part(Trino *trino, const SqlName *name, unsigned back, const char *usual)
 {
@@ -38,19 +51,34 @@ static const char *folded_part(Trino *trino, const SqlName *name, unsigned back,
     return part ? g_string_chunk_insert_const(trino->strings, part) : usual;
 }
 
+/* The caller frees it. */
+static char *column_key(const ResolvedTable *table, const char *column)
+{
+    g_autofree char *name = trino_table_name(table->catalog, table->schema, table->name);
+    g_autofree char *folded = g_utf8_strdown(column, -1);
+    return g_strconcat(name, folded, NULL);
+}
+
+bool trino_has_column(const Trino *trino, const ResolvedTable *table, const char *column)
+{
+    g_autofree char *key = column_key(table, column);
+    return g_hash_table_contains(trino->columns, key);
+}
+
 static bool look_up(Trino *trino, ResolvedTable *table, GError **error)
 {
     if (!table->catalog || !table->schema)
         return true;
-    g_autofree char *catalog = with_literal("table_cat = %s", table->catalog);
-    g_autofree char *names = catalog_condition(table, "table_schem", "table_name", NULL, SQL_TRINO);
+    g_autofree char *condition = listing_condition(trino, table);
     g_autofree char *sql =
-        g_strconcat("SELECT table_cat IN ('system', 'jmx') OR table_schem IN " SYSTEM_SCHEMAS
-                    " FROM system.jdbc.tables WHERE ",
-                    catalog, " AND ", names, NULL);
+        g_strconcat("SELECT table_cat IN " SYSTEM_CATALOGS " OR table_schem IN " SYSTEM_SCHEMAS
+                    ", column_name FROM system.jdbc.columns WHERE ",
+                    condition, NULL);
     g_autoptr(ResultSet) rows = trino_select(trino, sql, error);
-    if (rows && rows->row_count && rows->column_count)
-        table->standing = catalog_flag(rows, 0, 0) ? TABLE_SYSTEM : TABLE_USER;
+    for (size_t row = 0; rows && row < rows->row_count; row++) {
+        table->standing = catalog_flag(rows, row, 0) ? TABLE_SYSTEM : TABLE_USER;
+        g_hash_table_add(trino->columns, column_key(table, catalog_text(rows, row, 1)));
+    }
     return rows != NULL;
 }
 
@@ -76,6 +104,8 @@ bool trino_resolve(void *connection, DriverJob *job, const SqlStatement *stateme
             table->standing = known->standing;
         else if (!look_up(trino, table, error))
             return false;
+        if (tables[i].standing != TABLE_USER)
+            return true; /* the guard refuses it, so the rest need no look-up */
         g_hash_table_insert(answers, g_steal_pointer(&key), table);
     }
     /* With the path pinned, only a qualified name reaches a stored or a connector's function. */
@@ -92,8 +122,7 @@ GHashTable *trino_scanned_rows(Trino *trino, const char *query, GError **error)
     g_autoptr(ResultSet) rows = trino_select(trino, sql, error);
     if (!rows)
         return NULL;
-    g_autoptr(json_t) plan =
-        rows->cell_count ? json_loads(catalog_text(rows, 0, 0), 0, NULL) : NULL;
+    g_autoptr(json_t) plan = json_loads(catalog_text(rows, 0, 0), 0, NULL);
     const json_t *inputs = json_object_get(plan, "inputTableColumnInfos");
     if (!json_is_array(inputs)) {
         fail(error, ERROR_FAILED, "Trino's EXPLAIN lists no input tables");
@@ -160,16 +189,6 @@ static char *tables_sql(const Trino *trino, const char *condition)
         in_catalog, in_catalog, in_schema, condition, condition);
 }
 
-static char *listing_condition(const Trino *trino, const ResolvedTable *only)
-{
-    const char *catalog = only ? only->catalog : trino->catalog;
-    g_autofree char *in_catalog = catalog ? with_literal("table_cat = %s", catalog)
-                                          : g_strdup("table_cat NOT IN ('system', 'jmx')");
-    g_autofree char *names = catalog_condition(only, "table_schem", "table_name",
-                                               "table_schem NOT IN " SYSTEM_SCHEMAS, SQL_TRINO);
-    return g_strconcat(in_catalog, " AND ", names, NULL);
-}
-
 bool trino_read_schema(void *connection, DriverJob *job, const ResolvedTable *only, Schema *schema,
                        GError **error)
 {
@@ -181,10 +200,13 @@ bool trino_read_schema(void *connection, DriverJob *job, const ResolvedTable *on
         g_strconcat("SELECT " TABLE_ID ", column_name, type_name, remarks, false"
                     " FROM system.jdbc.columns WHERE ",
                     condition, " ORDER BY ordinal_position", NULL);
-    g_auto(Catalog) catalog = {{catalog_rows_new(), catalog_rows_new()}};
-    if (!trino_run(trino, tables, catalog.parts[CATALOG_TABLES], error) ||
-        !trino_run(trino, columns, catalog.parts[CATALOG_COLUMNS], error))
-        return false;
+    g_auto(Catalog) catalog = {0};
+    const char *const queries[] = {[CATALOG_TABLES] = tables, [CATALOG_COLUMNS] = columns};
+    for (size_t part = 0; part < G_N_ELEMENTS(queries); part++) {
+        catalog.parts[part] = trino_select(trino, queries[part], error);
+        if (!catalog.parts[part])
+            return false;
+    }
     catalog_fill_schema(&catalog, schema);
     estimate_rows(trino, schema);
     return job_may_continue(job, error);
@@ -232,7 +254,7 @@ bool trino_read_role(void *connection, DriverJob *job, Role *role, GError **erro
     if (!sample)
         return false;
 
-    bool found = sample->cell_count == 3;
+    bool found = sample->row_count > 0;
     const char *catalog = found ? catalog_text(sample, 0, 0) : trino->catalog;
     const char *schema = found ? catalog_text(sample, 0, 1) : trino->schema;
     g_autofree char *fresh = trino_table_name(catalog, schema, "sluice_never_created");

@@ -61,6 +61,7 @@ void *trino_open(const WarehouseOptions *options, DriverJob *job, GError **error
     Trino *trino = g_new0(Trino, 1);
     trino->job = job;
     trino->strings = g_string_chunk_new(256);
+    trino->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(ServerUrl) url = {0};
     /* There is no connection as such, so the first transaction is what proves the URL. */
     if (server_url_parse(options->sources[0],
@@ -83,5 +84,6 @@ void trino_close(void *connection)
     g_free(trino->catalog);
     g_free(trino->schema);
     g_string_chunk_free(trino->strings);
+    g_hash_table_unref(trino->columns);
     g_free(trino);
 }

@@ -9,7 +9,7 @@ static char *query_of(const DriverJob *job)
 }
 
 typedef struct {
-    const ResolvedTable *tables;
+    const Trino *trino;
     GHashTable *scanned;
     double largest;
     double total;
@@ -26,10 +26,16 @@ static void add_input(void *name G_GNUC_UNUSED, void *rows, void *data)
 static double rows_of(void *data, size_t index)
 {
     const Inputs *inputs = data;
-    const ResolvedTable *table = &inputs->tables[index];
+    const ResolvedTable *table = &inputs->trino->job->tables[index];
     g_autofree char *name = trino_table_name(table->catalog, table->schema, table->name);
     const double *rows = g_hash_table_lookup(inputs->scanned, name);
     return rows ? *rows : inputs->largest;
+}
+
+static bool has_column(void *data, size_t index, const char *column)
+{
+    const Trino *trino = ((const Inputs *)data)->trino;
+    return trino_has_column(trino, &trino->job->tables[index], column);
 }
 
 static bool estimate(void *connection, DriverJob *job, double *rows, GError **error)
@@ -40,10 +46,12 @@ static bool estimate(void *connection, DriverJob *job, double *rows, GError **er
     g_autoptr(GHashTable) scanned = trino_scanned_rows(trino, query, error);
     if (!scanned)
         return false;
-    Inputs inputs = {.tables = job->tables, .scanned = scanned};
+    Inputs inputs = {.trino = trino, .scanned = scanned};
     g_hash_table_foreach(scanned, add_input, &inputs);
-    double joined =
-        guard_estimate_cost(job->statement, &(TableSizes){.rows = rows_of, .data = &inputs}).rows;
+    double joined = guard_estimate_cost(
+                        job->statement,
+                        &(TableSizes){.rows = rows_of, .has_column = has_column, .data = &inputs})
+                        .rows;
     *rows = MAX(joined, inputs.total);
     return true;
 }

@@ -175,4 +175,5 @@ void trino_finish(void *connection)
         execute(trino, &cleanup, "ROLLBACK", NULL, NULL);
     g_clear_pointer(&trino->transaction, g_free);
     g_string_chunk_clear(trino->strings);
+    g_hash_table_remove_all(trino->columns);
 }

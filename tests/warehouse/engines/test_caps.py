@@ -55,7 +55,7 @@ def test_the_cost_cap_tells_a_cross_join_from_an_equi_join(engine, probe):
     with probe(engine.db) as session:
         refusal = session.ask(query=ENDLESS)
         assert refusal["rule"] == "cost_cap" and "no equality" in refusal["error"]
-        assert session.rows("SELECT count(*) FROM big, orders WHERE big.id = orders.id") == [["4"]]
+        assert session.rows("SELECT count(*) FROM big, digits WHERE id = d") == [["10"]]
         assert 5_000 < session.ask(query="SELECT sum(id) FROM big")["cost"] < 50_000
 
 

@@ -110,6 +110,23 @@ def test_a_dropped_connection_is_an_error_and_the_next_query_reconnects(engine, 
 
 
 @on("postgres")
+def test_prepared_statements_that_vanish_as_behind_a_pooler(engine, probe, tmp_path):
+    engine.sql("""CREATE FUNCTION forget() RETURNS int LANGUAGE plpgsql
+        AS $$ BEGIN EXECUTE 'DEALLOCATE ALL'; RETURN 1; END $$""")
+    (tmp_path / "sluice.yaml").write_text("guard: {functions: [forget]}")
+    with probe(engine.db) as session:
+        assert [session.rows("SELECT forget()") for _ in range(3)] == [[["1"]]] * 3
+
+
+@on("postgres", "mysql")
+def test_a_cap_and_a_timeout_over_tls(engine, sluice):
+    url = engine.server.tcp_url(engine.database)
+    url += "?sslmode=require" if engine.name == "postgres" else "?ssl-mode=REQUIRED"
+    assert sluice.json("query", "--db", url, "--max-rows=20000", "SELECT 1 FROM big a, big b")["truncated"]
+    assert "timeout" in sluice.run("query", "--db", url, "--timeout=0.2", SLOW, status=2).stderr
+
+
+@on("postgres")
 def test_no_transaction_is_left_open(engine, probe):
     with probe(engine.db, "orders") as session:
         for sql in ("SELECT * FROM orders", "SELECT * FROM salaries", "SELECT 1 / 0"):

@@ -47,10 +47,10 @@ def test_each_route_is_refused_and_its_neighbours_run(rigged, probe, tmp_path):
 @engines.on("postgres", "mysql")
 def test_a_function_defined_during_a_session_is_seen(engine, probe):
     with probe(engine.db) as session:
-        assert session.ask(query="SELECT latecomer(1)")["rule"] is None
-        engine.sql("CREATE FUNCTION latecomer(n int) RETURNS int RETURN 1")
-        assert session.ask(query="SELECT latecomer(1)")["rule"] == "unsafe_function"
-    engine.sql("DROP FUNCTION latecomer")
+        assert [session.rows("SELECT sign(-2)") for _ in range(4)] == [[["-1"]]] * 4
+        engine.sql("CREATE FUNCTION sign(n int) RETURNS int RETURN 1")
+        assert session.ask(query="SELECT sign(-2)")["rule"] == "unsafe_function"
+    engine.sql("DROP FUNCTION " + ("public.sign" if engine.name == "postgres" else "sign"))
 
 
 @engines.on("postgres")
