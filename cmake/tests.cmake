@@ -1,6 +1,7 @@
 # tests/FOLDER/test_NAME.c becomes bin/tests/FOLDER/test_NAME, which pytest finds and runs.
 if(SLUICE_TESTS)
-  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/test_*.c)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/test_*.c
+    tests/probe*.c)
   file(GLOB support_sources CONFIGURE_DEPENDS tests/support/*.c)
   foreach(source IN LISTS test_sources)
     string(REGEX REPLACE "\\.c$" "" program ${source})

@@ -13,6 +13,7 @@ typedef struct {
     const TableSizes *sizes;
     const SqlSource *sources;
     size_t count;
+    bool guessed;                      /* which source some column belongs to */
     size_t leader[MAX_LINKED_SOURCES]; /* union-find over the sources that equalities join */
 } Join;
 
@@ -57,6 +58,7 @@ static size_t owner_of(Join *join, SqlColumn column, size_t other)
             leader_of(join, i) != leader_of(join, other))
             possible = i;
     }
+    join->guessed |= possible != SIZE_MAX;
     return possible;
 }
 
@@ -122,6 +124,12 @@ static BlockCost estimate_block(const SqlJoins *joins, const SqlBlock *block,
             cost.unmatched_join = join.sources[i].span;
         }
         cost.joined *= fmax(group_rows[i], 1);
+    }
+    /* After a guess it is sure only that one of the joins lacks an equality. */
+    if (join.guessed && cost.unmatched_join.length > 0) {
+        Span last = join.sources[join.count - 1].span;
+        size_t start = join.sources[0].span.offset;
+        cost.unmatched_join = (Span){start, last.offset + last.length - start};
     }
     return cost;
 }

@@ -10,7 +10,7 @@ const SqlSyntax sql_syntaxes[] = {
     [SQL_DUCKDB] = {"duckdb", "main",
                     NESTED_COMMENTS | CR_ENDS_COMMENT | ESCAPE_STRINGS | DOLLAR_STRINGS |
                         DOLLAR_TAGS | DOLLAR_IN_NAMES | HIGH_BYTES_IN_NAMES | UNICODE_SPACES |
-                        FROM_FIRST},
+                        FROM_FIRST | BACKTICK_NAMES},
     [SQL_POSTGRES] = {"postgres", "public",
                       NESTED_COMMENTS | CR_ENDS_COMMENT | ESCAPE_STRINGS | UNICODE_QUOTES |
                           DOLLAR_STRINGS | DOLLAR_TAGS | DOLLAR_IN_NAMES | HIGH_BYTES_IN_NAMES |
