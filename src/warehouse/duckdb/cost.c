@@ -99,8 +99,16 @@ static char *select_from(const DuckSession *session, size_t index, const char *e
     return g_string_free(g_string_append(sql, ending), false);
 }
 
+static size_t counted_rows(const DuckSession *session, size_t table)
+{
+    return GPOINTER_TO_SIZE(
+        g_hash_table_lookup(session->counted_rows, session->job->tables[table].name));
+}
+
 static double table_rows(void *session, size_t table)
 {
+    if (counted_rows(session, table))
+        return (double)counted_rows(session, table);
     g_autofree char *sql = select_from(session, table, "");
     Estimate estimate = {.rows = 1};
     explain(session, sql, DUCK_PLAIN_QUERY, &estimate, NULL);
@@ -117,20 +125,26 @@ static bool table_has_column(void *session, size_t table, const char *column)
     return false;
 }
 
+/* Planning an open PIVOT would run its source, and the planner cannot size a large CSV file. */
+static bool needs_proxy(const DuckSession *session)
+{
+    for (size_t i = 0; i < session->job->statement->tables->len; i++)
+        if (counted_rows(session, i))
+            return true;
+    return session->form == DUCK_OPEN_PIVOT;
+}
+
 bool duck_estimate(DuckSession *session, const char *sql, double *rows, GError **error)
 {
     DriverJob *job = session->job;
-    if (session->form == DUCK_OPEN_PIVOT) {
-        /* Planning it would run its source, so that is costed without the planner first. */
-        TableSizes sizes = {table_rows, table_has_column, session};
-        *rows = guard_estimate_cost(job->statement, &sizes).rows;
-        if (*rows > job->caps.max_cost)
-            return true;
-        job->rows_in_reach = true;
-    }
+    TableSizes sizes = {table_rows, table_has_column, session};
+    *rows = needs_proxy(session) ? guard_estimate_cost(job->statement, &sizes).rows : 0;
+    if (*rows > job->caps.max_cost)
+        return true;
+    job->rows_in_reach |= session->form == DUCK_OPEN_PIVOT;
     Estimate estimate = {0};
     if (!explain(session, sql, session->form, &estimate, error))
         return false;
-    *rows = estimate.work;
+    *rows = MAX(*rows, estimate.work);
     return true;
 }

@@ -24,6 +24,7 @@ static DuckSession *session_new(DuckOrigin origin)
     DuckSession *session = g_new0(DuckSession, 1);
     session->origin = origin;
     session->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    session->counted_rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     session->strings = g_string_chunk_new(256);
     session->watchdog = alarm_new(watch_job, session);
     return session;
@@ -88,6 +89,7 @@ void duck_session_close(DuckSession *session)
         duck_disconnect(session->engine, &session->api, session->connection);
     shared_engine_free(session->own_engine);
     g_hash_table_unref(session->answers);
+    g_hash_table_unref(session->counted_rows);
     g_string_chunk_free(session->strings);
     g_free(session);
 }

@@ -31,6 +31,9 @@ typedef struct {
     GHashTable *answers;
     size_t answer_bytes;
 
+    /* The sizes of those of our own views of which the planner knows nothing, by name. */
+    GHashTable *counted_rows;
+
     /* During a job. */
     DriverJob *job;
     unsigned interrupts;

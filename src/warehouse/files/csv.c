@@ -50,7 +50,7 @@ static void append_filter(GString *sql, const Survey *survey, size_t width)
 }
 
 bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, CsvSource source,
-                       FileOptions options, GError **error)
+                       FileOptions options, size_t *rows, GError **error)
 {
     g_auto(GStrv) names = csv_find_layout(session, &source, error);
     if (!names)
@@ -64,6 +64,7 @@ bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, Csv
     g_auto(Survey) survey = {0};
     if (!source.path || !csv_survey(session, &source, names, options.total_row, &survey, error))
         return false;
+    *rows = survey.rows;
     profiles_settle(survey.profiles, source.width, source.separator, &options);
     if (!append_columns(g_string_append(sql, "SELECT "), &survey, names, &options, error))
         return false;

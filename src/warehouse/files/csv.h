@@ -4,7 +4,8 @@
 #include "warehouse/files/rows.h"
 #include "warehouse/files/scratch.h"
 
-/* Appends a SELECT of the file's table. `source` has its path, its text and its likely separator.
+/* Appends a SELECT of the file's table, and counts its rows. `source` has its path, its text and
+ * its likely separator.
  */
 bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, CsvSource source,
-                       FileOptions options, GError **error);
+                       FileOptions options, size_t *rows, GError **error);

@@ -56,9 +56,15 @@ static bool append_text_file(GString *sql, const DataFile *file, DuckSession *se
                              "map_inference_threshold = -1, hive_partitioning = false)");
         return true;
     }
-    append_head(sql, text.end - text.start <= LARGEST_HELD_BYTES ? "TABLE" : "VIEW", file);
+    bool is_held = text.end - text.start <= LARGEST_HELD_BYTES;
+    append_head(sql, is_held ? "TABLE" : "VIEW", file);
     CsvSource source = {path, &text, .separator = file->format == FORMAT_TSV ? '\t' : ','};
-    return csv_append_select(sql, session, scratch, source, *options, error);
+    size_t rows = 0;
+    if (!csv_append_select(sql, session, scratch, source, *options, &rows, error))
+        return false;
+    if (!is_held)
+        g_hash_table_insert(session->counted_rows, g_strdup(file->table), GSIZE_TO_POINTER(rows));
+    return true;
 }
 
 /* The reader's advice is about options that only we can set. */

@@ -2,18 +2,22 @@
 
 #include "base/error.h"
 
-/* A line that no export reaches, and that still leaves the reader's buffers small. */
-#define MAX_LINE_BYTES "8000000"
+/* A line that no export reaches. The reader allocates a buffer that large, so a small file, whose
+ * size bounds its lines, gets a smaller one. */
+enum { MAX_LINE_BYTES = 8000000, SMALLEST_BUFFER_BYTES = 1 << 16 };
 
 static void append_call(GString *sql, const CsvSource *source, const char *extra)
 {
     g_string_append(sql, "read_csv(");
     sql_append_string(sql, source->path, SQL_DUCKDB);
+    size_t buffer =
+        MIN(source->text->end - source->text->start + SMALLEST_BUFFER_BYTES, MAX_LINE_BYTES);
     g_string_append_printf(sql,
-                           ", auto_detect = false, hive_partitioning = false, "
-                           "max_line_size = " MAX_LINE_BYTES ", buffer_size = " MAX_LINE_BYTES
-                           ", delim = '%c', quote = '\"', escape = '%c', header = %s, %s",
-                           source->separator, source->style == CSV_BACKSLASHED ? '\\' : '"',
+                           ", auto_detect = false, hive_partitioning = false, max_line_size = %zu, "
+                           "buffer_size = %zu, delim = '%c', quote = '\"', escape = '%c', "
+                           "header = %s, %s",
+                           buffer, buffer, source->separator,
+                           source->style == CSV_BACKSLASHED ? '\\' : '"',
                            source->skips_header ? "true" : "false", extra);
     if (source->style != CSV_REGULAR)
         g_string_append(sql, "null_padding = true, parallel = false, ");

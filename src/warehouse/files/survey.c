@@ -62,6 +62,7 @@ static bool is_like_a_note(const Pass *pass, const CsvRow *row)
 
 static bool add_row(Pass *pass, const CsvRow *row, GError **error)
 {
+    pass->survey->rows++;
     pass->last_data_line = MAX(pass->last_data_line, row->line);
     if (row->length < pass->named_width)
         return fail(error, ERROR_INPUT,

@@ -7,7 +7,8 @@
 /* Declare one with g_auto(Survey), zeroed. */
 typedef struct {
     Profile *profiles; /* one per column */
-    CsvRow *header;    /* or NULL */
+    size_t rows;
+    CsvRow *header; /* or NULL */
     bool repeats_header;
     bool has_filler_rows;
     GPtrArray *trailer; /* CsvRow: the totals and footnotes at the end, to be left out */

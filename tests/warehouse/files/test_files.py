@@ -81,6 +81,8 @@ def test_a_late_change_of_type_loses_no_row_of_a_file_too_large_to_hold(sluice):
     sluice.write("t.csv", f"a,b,c,padding\n{rows}0.5,A7,NA,x\n")
     result = sluice.json("query", "--db", "t.csv", "SELECT count(*), sum(a), max(b), count(c) FROM t")
     assert result["rows"] == [[160_001, sum(range(160_000)) + 0.5, "A7", 160_000]]
+    refusal = sluice.json("query", "--db", "t.csv", "SELECT count(*) FROM t, t AS u", status=1)
+    assert refusal["rule"] == "cost_cap"
 
 
 def test_a_late_change_of_type_in_json_loses_no_row(sluice):
