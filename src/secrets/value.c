@@ -45,6 +45,10 @@ static const char stand_ins[] =
     "vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ "
     "http:// https:// pk_live_ pk_test_ sb_publishable_ ";
 
+/* Code can be written with no spaces, and must not pass for a password and be masked. */
+static const char code_marks[] =
+    "/**/ $IFS ;delete ;update ;insert ;merge ;drop ;truncate ;alter ;create ;grant ;call ";
+
 /* For each letter, those that commonly follow it in English and in code. */
 static const char followers[26][20] = {
     "bcdfgiklmnprstuvxy",
@@ -128,25 +132,26 @@ static bool spells(const char *at, const char *word, size_t size)
     size_t capitals = 0;
     for (size_t i = 1; i < size; i++)
         capitals += g_ascii_isupper(at[i]);
-    return size > 5 || capitals == 0 || (capitals == size - 1 && g_ascii_isupper(at[0]));
+    return size > 5 || !g_ascii_isalpha(word[0]) || capitals == 0 ||
+           (capitals == size - 1 && g_ascii_isupper(at[0]));
 }
 
-static bool has_marker(const char *value, size_t length)
+static bool holds_one_of(const char *words, const char *value, size_t length)
 {
     size_t size;
-    FOR_EACH_WORD(word, size, markers)
+    FOR_EACH_WORD(word, size, words)
     {
         for (size_t i = 0; i + size <= length; i++) {
             if ((value[i] | ' ') == (word[0] | ' ') && spells(value + i, word, size))
                 return true;
         }
     }
-    FOR_EACH_WORD(piece, size, documented)
-    {
-        if (memmem(value, length, piece, size))
-            return true;
-    }
     return false;
+}
+
+static bool has_marker(const char *value, size_t length)
+{
+    return holds_one_of(markers, value, length) || holds_one_of(documented, value, length);
 }
 
 bool value_is_example(const char *value, size_t length)
@@ -261,14 +266,10 @@ static bool is_description(const char *value, size_t length, Census census)
         return true;
     if (census.digits)
         return false;
-    g_autofree char *words = g_ascii_strdown(value, (gssize)length);
-    size_t size;
-    FOR_EACH_WORD(word, size, "password passwd secret token credential ")
-    {
-        if (!census.marks && memmem(words, strlen(words), word, size))
-            return true;
-    }
-    return strchr(words, ' ') || !g_str_is_ascii(words);
+    bool is_ascii = census.lower + census.upper + census.separators + census.marks == length;
+    return !is_ascii || memchr(value, ' ', length) ||
+           (!census.marks &&
+            holds_one_of("password passwd secret token credential ", value, length));
 }
 
 /* Kubernetes wants even a placeholder in base64. */
@@ -285,7 +286,7 @@ static bool encodes_vocabulary(const char *value, size_t length)
 
 static Grade grade_plain(const char *value, size_t length)
 {
-    if (length == 0 || is_reference(value, length))
+    if (length == 0 || is_reference(value, length) || holds_one_of(code_marks, value, length))
         return GRADE_REFERENCE;
     Census census = census_of(value, length);
     if (length < SHORTEST_PASSWORD || census.lower + census.upper + census.digits == 0 ||

@@ -11,6 +11,7 @@ static const char *const cases[][2] = {
     {"ALTER USER etl PASSWORD 'change me'; DROP TABLE t",
      "ALTER USER etl PASSWORD '****'; DROP TABLE t"},
     {"echo \"password='\"; dropdb shop; echo \"'\"", NULL},
+    {"SET password=1;DELETE/**/FROM/**/t", NULL},
     {"password authentication failed for user \"etl\"", NULL},
     {"SELECT o_orderkey, token FROM orders WHERE status = 'pass'", NULL},
     {"", NULL},
