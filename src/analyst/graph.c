@@ -65,20 +65,15 @@ static void register_table(Linker *linker, guint table)
                         GUINT_TO_POINTER(table + 1));
 }
 
-/* Whether a column of this name is a key. If so, the key is left spelling what it is the key of. */
-static bool spell_keyed_thing(Linker *linker, guint label)
+/* The length of the ending that makes a name with this last word a key's, or 0. */
+static guint8 key_ending(const char *word)
 {
-    spell_thing(linker, label);
-    const char *end = linker->key->str + linker->key->len;
     for (const char *const *ending = WORDS("uuid", "id", "key", "code", "sk", "fk"); *ending;
          ending++) {
-        size_t length = strlen(*ending);
-        if (linker->key->len > HOME_BYTES + length && memcmp(end - length, *ending, length) == 0) {
-            g_string_truncate(linker->key, linker->key->len - length);
-            return true;
-        }
+        if (g_str_has_suffix(word, *ending))
+            return strlen(*ending);
     }
-    return false;
+    return 0;
 }
 
 static void link_tables(Linker *linker, guint a, guint b)
@@ -108,6 +103,25 @@ static void link_by_key(Linker *linker, guint label)
                 link_tables(linker, table, target - 1);
             else if (!target && starts_with_column(linker, table, label))
                 g_hash_table_insert(linker->by_thing, g_strdup(key), GUINT_TO_POINTER(table + 1));
+        }
+    }
+}
+
+static void link_by_keys(Linker *linker)
+{
+    const Index *index = linker->index;
+    g_autofree guint8 *endings = g_new(guint8, index->tokens->len);
+    for (guint token = 0; token < index->tokens->len; token++)
+        endings[token] = key_ending(index_token_at(index, token)->text);
+    for (guint label = 0; label < index->label_count; label++) {
+        const Lists *tokens = &index->label_tokens;
+        guint8 ending =
+            lists_length(tokens, label) ? endings[tokens->items[tokens->starts[label + 1] - 1]] : 0;
+        if (ending > 0)
+            spell_thing(linker, label);
+        if (ending > 0 && linker->key->len > (size_t)HOME_BYTES + ending) {
+            g_string_truncate(linker->key, linker->key->len - ending);
+            link_by_key(linker, label);
         }
     }
 }
@@ -151,10 +165,7 @@ Graph *graph_new(const Inventory *inventory, const Index *index)
         for (guint j = 0; j < entry_join_count(&inventory->entries[i]); j++)
             link_tables(&linker, i, entry_join(&inventory->entries[i], j)->target->number);
     }
-    for (guint label = 0; label < index->label_count; label++) {
-        if (spell_keyed_thing(&linker, label))
-            link_by_key(&linker, label);
-    }
+    link_by_keys(&linker);
 
     Graph *graph = g_new(Graph, 1);
     *graph = (Graph){

@@ -78,10 +78,11 @@ static guint add_label(Builder *builder, const char *text)
     g_hash_table_insert(index->label_ids, (char *)text, GUINT_TO_POINTER(label + 1));
     WordReader reader = {.at = text, .split = SPLIT_IDENTIFIERS};
     for (int words = 0; words < MAX_LABEL_WORDS && words_next(&reader); words++) {
-        if (word_is_filler(reader.word))
-            continue;
-        Pair pair = {label, add_token(builder, word_make_singular(reader.word))};
-        g_array_append_val(builder->label_tokens, pair);
+        int token = index_token(index, reader.word);
+        if (token < 0 && !word_is_filler(reader.word))
+            token = (int)add_token(builder, word_make_singular(reader.word));
+        if (token >= 0)
+            g_array_append_vals(builder->label_tokens, &(Pair){label, token}, 1);
     }
     return label;
 }
