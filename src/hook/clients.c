@@ -57,8 +57,7 @@ static const Client clients[] = {
      .file = "-f --filename", .variable = "-D --variable", .valued = "-o --option",
      .inert = "-v --version -? --help"},
     {"bq", "query", SQL_BIGQUERY, SCRIPT_PLAIN, CONNECT_BIGQUERY, OPERANDS_SQL, OPTIONS_WHOLE,
-     .valued = "-destination_table -max_rows -n -parameter -label -maximum_bytes_billed",
-     .inert = "-dry_run -help"},
+     .valued = "-max_rows -n -parameter -label -maximum_bytes_billed", .inert = "-dry_run -help"},
     {"trino trino-cli presto", NULL, SQL_TRINO, SCRIPT_SLASHES, CONNECT_TRINO, OPERANDS_HOST,
      .sql = "--execute", .file = "-f --file", .valued = "--output-format",
      .inert = "--version -h --help"},
@@ -72,7 +71,7 @@ static const Client clients[] = {
      .file = "-i --input-file", .first_sql = "-q --initial-query", .variable = "-v --variables",
      .valued = "-h -s -w -o -l -t -m -V -y -Y -f -a -c -K", .inert = "-? --help --version -L"},
     {"spark-sql hive beeline", NULL, SQL_SPARK, SCRIPT_SPARK, CONNECT_SPARK, .style = OPTIONS_WHOLE,
-     .sql = "-e", .file = "-f", .first_file = "-i", .variable = "-hivevar -d -define",
+     .sql = "-e", .file = "-f", .first_file = "-i", .variable = "-hivevar -hiveconf -d -define",
      .inert = "-version -help -H"},
     {"heroku", "pg:psql|psql", SQL_POSTGRES, SCRIPT_PSQL, CONNECT_HEROKU, OPERANDS_DATABASE,
      .sql = "-c --command", .file = "-f --file", .inert = "--help"},
@@ -159,6 +158,7 @@ static bool run_options(Session *session, const Arguments *arguments, const char
 {
     bool found = false;
     for (const Argument *option = arguments->options; option->name; option++) {
+        session->has_no_rows = word_in(option->name, sql);
         if (option->value && word_in(option->name, sql)) {
             session_run(session, option->value);
         } else if (option->value && word_in(option->name, file)) {
@@ -171,6 +171,7 @@ static bool run_options(Session *session, const Arguments *arguments, const char
         }
         found = true;
     }
+    session->has_no_rows = false;
     return found;
 }
 

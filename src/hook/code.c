@@ -1,14 +1,11 @@
 /* SQL, commands and changes to files in code that an interpreter is handed. */
 #include "hook/code.h"
 
-#include "hook/protect.h"
+#include "hook/connecting.h"
 
 #define DRIVER_NAMES                                                                               \
     "sqlalchemy create_engine knex prisma PrismaClient sequelize PDO DBI ActiveRecord dbapi "      \
     "connection"
-#define INPUT_NAMES                                                                                \
-    "stdin argv input open read read_text readFileSync readFile urlopen requests fetch ARGV "      \
-    "STDIN b64decode"
 
 typedef enum {
     CALL_SQL,         /* its argument is SQL */
@@ -55,6 +52,9 @@ typedef struct {
     SqlDialect dialect;
     GString *script;     /* the statements so far, which share a connection */
     bool has_unknown;    /* some statement is not a literal */
+    GHashTable *sent;    /* the values that some call has taken */
+    GPtrArray *replaced; /* SQL that a variable held unsent, until an assignment that may not run */
+    GArray *deeds;       /* Action: calls that write or destroy without SQL */
     GPtrArray *literals; /* every string that looks like SQL */
 } Search;
 
@@ -95,6 +95,7 @@ static void read_connection(Search *search, const CodeToken *open)
 
 static void add_statement(Search *search, const char *sql)
 {
+    g_hash_table_add(search->sent, (char *)sql);
     if (shell_spend(search->code.judge->shell, strlen(sql)))
         g_string_append(g_string_append(search->script, sql), "\n;\n");
 }
@@ -131,7 +132,10 @@ static void read_sql_call(Search *search, CallKind kind, const CodeToken *argume
          g_ascii_islower(cursor->text[1]) && !code_is(cursor, "Path")))
         return;
     const char *text = code_evaluate(&search->code, &cursor);
-    bool expects_sql = search->uses_database && kind != CALL_PERHAPS_SQL;
+    /* A database has exec(), and so have a regular expression and the module child_process. */
+    bool is_exec = code_is(argument - 2, "exec") && code_is(argument - 3, ".") &&
+                   !code_is(argument - 4, "/ g i") && (guchar)*text == HOLE_ANY;
+    bool expects_sql = search->uses_database && (kind != CALL_PERHAPS_SQL || is_exec);
     if (looks_like_sql(text) || (expects_sql && kind == CALL_SQL && (guchar)*text != HOLE_ANY))
         add_statement(search, text);
     else if (expects_sql && (guchar)*text == HOLE_ANY)
@@ -177,8 +181,8 @@ static void act(Search *search, const CodeToken *name, Harm harm)
         if (token->kind == CODE_STRING && code_is(token - 2, "schema"))
             target_add(search->code.judge, &search->target, token->text);
     }
-    judge_action_on(search->code.judge, &search->target,
-                    (Action){.harm = harm, .verb = name->text});
+    Action deed = {.harm = harm, .verb = name->text};
+    g_array_append_val(search->deeds, deed);
 }
 
 static void read_call(Search *search, CallKind kind, const CodeToken *name)
@@ -205,17 +209,18 @@ static void read_call(Search *search, CallKind kind, const CodeToken *name)
         change_file(search, argument);
 }
 
-/* A variable that is given two values holds neither for certain. */
 static void read_assignment(Search *search, const CodeToken *name, const CodeToken *expression)
 {
     Code *code = &search->code;
     const char *value = code_evaluate(code, &expression);
-    if (code_is(name + 1, "+")) {
-        const char *old = g_hash_table_lookup(code->values, name->text);
+    const char *old = g_hash_table_lookup(code->values, name->text);
+    if (code_is(name + 1, "+"))
         value = old && shell_spend(code->judge->shell, strlen(old))
                     ? arena_concat(code->judge->arena, old, value)
                     : NULL;
-    }
+    else if (old && !g_hash_table_contains(search->sent, old) && !g_str_has_prefix(value, old) &&
+             looks_like_sql(old))
+        g_ptr_array_add(search->replaced, (char *)old);
     /* a if b else c, and b ? a : c */
     if (!value || code_is(expression, "if ? or |"))
         g_hash_table_remove(code->values, name->text);
@@ -251,49 +256,73 @@ static void read_name(Search *search, const CodeToken *name)
     }
 }
 
+/* With no call that connects, the address is some string, or in the usual variables. */
+static void complete_target(Search *search)
+{
+    Judge *judge = search->code.judge;
+    Target *target = &search->target;
+    for (const CodeToken *token = search->code.tokens;
+         token->kind != CODE_END && target_is_empty(target); token++) {
+        if (token->kind == CODE_STRING)
+            target_add_setting(judge, target, NULL, token->text);
+    }
+    bool is_embedded =
+        search->has_dialect && (search->dialect == SQL_DUCKDB || search->dialect == SQL_SQLITE);
+    if (!target_is_empty(target) || is_embedded)
+        return;
+    if (search->has_dialect && search->dialect == SQL_POSTGRES) {
+        Arguments none = arguments_none();
+        connecting_complete(judge, CONNECT_POSTGRES, &none, target);
+    }
+    if (target_is_empty(target))
+        target_set(judge, target, SLOT_DATABASE, shell_getenv(judge->shell, "DATABASE_URL"));
+    if (target_is_empty(target))
+        target_add_unresolved(judge, target, "<set in other code>");
+}
+
 static void judge_found(Search *search)
 {
     Judge *judge = search->code.judge;
+    if (search->script->len == 0 && !search->has_unknown && search->deeds->len == 0)
+        return;
     /* A statement that is not a literal is one of the code's strings, unless it came from outside.
      */
     for (size_t i = 0; search->has_unknown && i < search->literals->len; i++) {
         const CodeToken *literal = search->literals->pdata[i];
         add_statement(search, code_evaluate(&search->code, &literal));
     }
-    if (search->script->len == 0 && !search->has_unknown)
-        return;
-    if (target_is_empty(&search->target) && search->has_dialect &&
-        search->dialect == SQL_POSTGRES) {
-        target_set(judge, &search->target, SLOT_HOST, shell_getenv(judge->shell, "PGHOST"));
-        target_set(judge, &search->target, SLOT_DATABASE, shell_getenv(judge->shell, "PGDATABASE"));
-    }
-    if (target_is_empty(&search->target) &&
-        !(search->has_dialect &&
-          (search->dialect == SQL_DUCKDB || search->dialect == SQL_SQLITE))) {
-        target_set(judge, &search->target, SLOT_DATABASE,
-                   shell_getenv(judge->shell, "DATABASE_URL"));
-        if (target_is_empty(&search->target))
-            target_add_unresolved(judge, &search->target, "<set in other code>");
-    }
-    search->has_dialect =
-        search->has_dialect || dialect_named_in(search->target.scheme, &search->dialect);
+    for (size_t i = 0; i < search->replaced->len; i++)
+        add_statement(search, search->replaced->pdata[i]);
+    complete_target(search);
     if (search->has_unknown && (search->code.takes_input || search->literals->len == 0))
         judge_action_on(judge, &search->target,
                         (Action){.harm = HARM_UNKNOWN, .verb = "SQL that the code puts together"});
-    judge_loose_sql(judge, &search->target, search->has_dialect ? &search->dialect : NULL,
+    for (size_t i = 0; i < search->deeds->len; i++)
+        judge_action_on(judge, &search->target, g_array_index(search->deeds, Action, i));
+    bool has_dialect =
+        search->has_dialect || dialect_named_in(search->target.scheme, &search->dialect);
+    judge_loose_sql(judge, &search->target, has_dialect ? &search->dialect : NULL,
                     search->script->str);
 }
 
 void judge_code(Judge *judge, const char *via, const char *text, Language language)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) sent = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GPtrArray) literals = g_ptr_array_new();
-    Search search = {{judge, code_tokens(judge->arena, text, language), values, .depth = 0},
-                     target_new(judge, via),
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
+    g_autoptr(GArray) deeds = g_array_new(FALSE, FALSE, sizeof(Action));
+    Search search = {.code = {.judge = judge, .values = values},
+                     .target = target_new(judge, via),
                      .script = script,
+                     .sent = sent,
+                     .replaced = replaced,
+                     .deeds = deeds,
                      .literals = literals};
-    if (!search.code.tokens || !shell_spend(judge->shell, 8 * strlen(text))) {
+    search.code.tokens =
+        shell_spend(judge->shell, strlen(text)) ? code_tokens(judge->arena, text, language) : NULL;
+    if (!search.code.tokens) {
         judge_action_on(judge, &search.target,
                         (Action){.harm = HARM_UNKNOWN, .verb = "the code is too long to search"});
         return;

@@ -4,6 +4,10 @@
 #include "hook/code_tokens.h"
 #include "hook/session.h"
 
+#define INPUT_NAMES                                                                                \
+    "stdin argv input open read read_text readFileSync readFile urlopen requests fetch ARGV "      \
+    "STDIN b64decode"
+
 typedef struct {
     Judge *judge;
     const CodeToken *tokens;

@@ -31,6 +31,8 @@ static const char *unknown(Code *code, const char *name)
 static const char *inserted(Code *code, const char *name)
 {
     const char *value = g_hash_table_lookup(code->values, name);
+    for (const char **word = arena_split(code->judge->arena, name, ".[(, "); *word; word++)
+        code->takes_input |= word_in(*word, INPUT_NAMES) || word_in(*word, "environ getenv env");
     if (value && (!text_is_unknown(value) || code->takes_input))
         return value;
     return code->takes_input ? unknown(code, name) : "_value_";

@@ -100,7 +100,7 @@ GArray *dbt_targets(Judge *judge)
 {
     GArray *targets = g_array_new(FALSE, FALSE, sizeof(Target));
     g_autoptr(YamlFile) file = NULL;
-    Arguments none = arguments_of(judge->arena, WORDS("dbt"), NULL);
+    Arguments none = arguments_none();
     const YamlNode *outputs = yaml_at(find_profile(judge, &none, &file), "outputs");
     for (size_t i = 0; outputs && outputs->kind == YAML_MAP && i < outputs->count; i++) {
         Target target = {0};

@@ -27,6 +27,7 @@ typedef struct {
 
     const Backfill *backfill;  /* the `sluice backfill` that the command runs under */
     bool installs_commit_hook; /* an earlier command of the call does */
+    bool creates_repository;   /* so does one of these */
     bool skips_prose;          /* the tool's `description` and the like change nothing */
     GPtrArray *projects;       /* folders whose uncommitted changes decide what a tool does */
 

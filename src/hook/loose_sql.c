@@ -115,16 +115,35 @@ static bool is_readable(const char *text, SqlDialect dialect)
 }
 
 /* Engines split a text into the same statements, unless it holds one of these. */
-static bool reads_two_ways(const char *text)
+static const struct {
+    SqlDialect dialect;
+    const char *marks;
+} other_readings[] = {
+    {SQL_MYSQL, "\\ # ` $ /* -- \r"},
+    {SQL_SNOWFLAKE, "//"},
+    {SQL_TSQL, "]. .["},
+    {SQL_BIGQUERY, "''' \"\"\""},
+};
+
+static bool reads_otherwise(const char *text, size_t reading)
 {
-    return strpbrk(text, "\\#`[$\r") || strstr(text, "/*") || strstr(text, "//") ||
-           strstr(text, "--") || strstr(text, "'''") || strstr(text, "\"\"\"");
+    g_auto(GStrv) marks = g_strsplit(other_readings[reading].marks, " ", -1);
+    for (char **mark = marks; *mark; mark++) {
+        /* #> is PostgreSQL's, and no comment that anyone writes. */
+        for (const char *at = text; (at = strstr(at, *mark)); at++) {
+            if (*at != '#' || at[1] != '>')
+                return true;
+        }
+    }
+    return false;
 }
 
 bool is_plain_read(const char *text)
 {
-    if (reads_two_ways(text) || !text_is_exact(text))
-        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(other_readings); i++) {
+        if (reads_otherwise(text, i))
+            return false;
+    }
     g_autoptr(SqlReader) reader = sql_reader_new(text, strlen(text), SQL_POSTGRES);
     sql_reader_set_detail(reader, SQL_WITHOUT_JOINS);
     for (;;) {
@@ -134,33 +153,36 @@ bool is_plain_read(const char *text)
     }
 }
 
-static void judge_in(Judge *judge, const Target *target, SqlDialect dialect, const char *text)
+static void judge_in(Judge *judge, const Target *target, SqlDialect dialect, Reading reading,
+                     const char *text)
 {
     g_auto(Session) session = {0};
-    if (session_begin(&session, judge, dialect, target))
-        session_run(&session, text);
+    if (!session_begin(&session, judge, dialect, target))
+        return;
+    session.reading = reading;
+    session_run(&session, text);
+}
+
+/* The first dialect that can account for all of the text. */
+static SqlDialect likeliest_dialect(const char *text)
+{
+    static const SqlDialect candidates[] = {SQL_POSTGRES,  SQL_MYSQL,  SQL_BIGQUERY,
+                                            SQL_SNOWFLAKE, SQL_DUCKDB, SQL_TSQL};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        if (is_readable(text, candidates[i]))
+            return candidates[i];
+    }
+    return strchr(text, '`') ? SQL_MYSQL : SQL_POSTGRES;
 }
 
 void judge_loose_sql(Judge *judge, const Target *target, const SqlDialect *dialect,
                      const char *text)
 {
-    static const SqlDialect candidates[] = {SQL_POSTGRES, SQL_MYSQL,     SQL_TSQL,
-                                            SQL_BIGQUERY, SQL_SNOWFLAKE, SQL_DUCKDB};
-    if (dialect) {
-        judge_in(judge, target, *dialect, text);
-        return;
+    SqlDialect likeliest =
+        dialect ? *dialect : likeliest_dialect(holes_spell(judge->arena, text, HOLES_AS_WORDS));
+    judge_in(judge, target, likeliest, READING_ALL, text);
+    for (size_t i = 0; !dialect && i < G_N_ELEMENTS(other_readings); i++) {
+        if (other_readings[i].dialect != likeliest && reads_otherwise(text, i))
+            judge_in(judge, target, other_readings[i].dialect, READING_WHAT_FITS, text);
     }
-    /* A body in dollar quotes is PostgreSQL's or Snowflake's, which read it alike. */
-    bool in_each = reads_two_ways(text) && !strstr(text, "$$");
-    bool judged = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates) && (in_each || !judged); i++) {
-        bool runs_comments = candidates[i] == SQL_MYSQL && strstr(text, "/*!");
-        if (runs_comments ||
-            is_readable(holes_spell(judge->arena, text, HOLES_AS_WORDS), candidates[i])) {
-            judge_in(judge, target, candidates[i], text);
-            judged = true;
-        }
-    }
-    if (!judged)
-        judge_in(judge, target, strchr(text, '`') ? SQL_MYSQL : SQL_POSTGRES, text);
 }

@@ -265,7 +265,7 @@ static void judge_deed(McpCall *mcp)
     target_add(judge, &target, environment);
     if (g_str_has_prefix(action.verb, "dbt")) {
         Target profile = {0};
-        Arguments none = arguments_of(judge->arena, WORDS("dbt"), NULL);
+        Arguments none = arguments_none();
         if (!argument(mcp, "target"))
             connecting_complete(judge, CONNECT_DBT, &none, &profile);
         target_merge(judge, &target, &profile);

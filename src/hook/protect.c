@@ -59,27 +59,49 @@ static bool runs_sluice(const char *path)
     return content ? strstr(content->str, "sluice") != NULL : g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-static bool is_wiring(Judge *judge, const char *path)
+/* Whether `tail`, the end of `path`, is wiring, lies in some, or is a folder that holds some. */
+static bool ends_in_wiring(Judge *judge, const char *path, const char *tail)
 {
-    for (const char *at = path; at; at = strchr(at + 1, '/')) {
-        if (at[0] != '/' || (at[1] != '.' && at != path))
-            continue;
-        size_t length = strlen(at);
-        for (const char *entry = WIRING; *entry;
-             entry += strcspn(entry, " "), entry += *entry == ' ') {
-            size_t size = strcspn(entry, " ");
-            if (strncmp(at, entry, MIN(size, length)) != 0)
-                continue;
-            if (length >= size && (!at[size] || at[size] == '/'))
-                return true;
-            if (length < size && entry[length] == '/' &&
-                (!word_in(at, SHARED_FOLDERS) ||
-                 runs_sluice(arena_printf(judge->arena, "%s%.*s", path, (int)(size - length),
-                                          entry + length))))
-                return true;
-        }
+    for (const char **entry = arena_split(judge->arena, WIRING, " "); *entry; entry++) {
+        if (is_within(tail, *entry))
+            return true;
+        if (is_within(*entry, tail) &&
+            (!word_in(tail, SHARED_FOLDERS) ||
+             runs_sluice(arena_concat(judge->arena, path, *entry + strlen(tail)))))
+            return true;
     }
     return false;
+}
+
+static bool is_wiring(Judge *judge, const char *path)
+{
+    for (const char *tail = path; (tail = strstr(tail, "/.")); tail++) {
+        if (ends_in_wiring(judge, path, tail))
+            return true;
+    }
+    return g_str_has_prefix(path, "/etc") && ends_in_wiring(judge, path, path);
+}
+
+static bool holds_wiring(Judge *judge, const char *folder)
+{
+    for (const char **entry = arena_split(judge->arena, WIRING, " "); *entry; entry++) {
+        if (runs_sluice(arena_concat(judge->arena, folder, *entry)))
+            return true;
+    }
+    return false;
+}
+
+/* A missing catalogue only tightens the gate, so its folder may go, as in `rm -rf target`. Another
+ * folder may not take that one's place. */
+static bool is_catalog(Judge *judge, const char *path, ShellChange change)
+{
+    const char *suffix = strrchr(strrchr(path, '/'), '.');
+    const Policy *policy =
+        !suffix || word_in(suffix, ".json .yaml .yml") ? judge_policy(judge) : NULL;
+    const char *catalog = policy ? policy->targets.catalog : NULL;
+    return catalog &&
+           (strcmp(path, catalog) == 0 || (change == CHANGE_CONTENT && is_within(catalog, path) &&
+                                           !is_within(policy->folder, path)));
 }
 
 static bool is_state(Judge *judge, const char *path, ShellChange change)
@@ -104,7 +126,8 @@ static Guard guard_of_name(Judge *judge, const char *path, ShellChange change)
     const char *name = strrchr(path, '/') + 1;
     if (is_state(judge, path, change))
         return GUARD_STATE;
-    if (is_wiring(judge, path))
+    bool removes_project = change == CHANGE_REMOVAL && is_within(judge->folder, path);
+    if (is_wiring(judge, path) || (removes_project && holds_wiring(judge, judge->folder)))
         return GUARD_WIRING;
     if (word_in(name, "pre-commit pre-commit.before-sluice .pre-commit-config.yaml lefthook.yml") ||
         (change == CHANGE_REMOVAL && word_in(name, ".husky .githooks")))
@@ -117,14 +140,9 @@ static Guard guard_of_name(Judge *judge, const char *path, ShellChange change)
     if (config &&
         reaches(path, arena_keep(judge->arena, g_canonicalize_filename(config, NULL)), change))
         return GUARD_POLICY;
-    if (change == CHANGE_REMOVAL && is_within(judge->folder, path) && judge_policy(judge) &&
-        reaches(path, judge->policy->path, change))
+    if (removes_project && judge_policy(judge) && reaches(path, judge->policy->path, change))
         return GUARD_POLICY;
-    /* A missing catalogue only tightens the gate, so its folder may go: `rm -rf target`. */
-    if (word_in(strrchr(name, '.'), ".json .yaml .yml") && judge_policy(judge) &&
-        g_strcmp0(path, judge->policy->targets.catalog) == 0)
-        return GUARD_CATALOG;
-    return GUARD_NONE;
+    return is_catalog(judge, path, change) ? GUARD_CATALOG : GUARD_NONE;
 }
 
 /* The path with symbolic links resolved, as far as it exists. */

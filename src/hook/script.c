@@ -41,7 +41,7 @@ static void skip_rows(Script *script)
 
 static void statement_ended(Script *script)
 {
-    if (script->data_follows)
+    if (script->data_follows && !script->session->has_no_rows)
         skip_rows(script);
     script->in_statement = script->is_copy = script->data_follows = false;
 }
@@ -140,7 +140,7 @@ static size_t command_end(const Script *script, const char *name, size_t start)
         return start;
     size_t end = line_end(script, start);
     bool takes_line = style == SCRIPT_DOTS || style == SCRIPT_SQLCMD ||
-                      (style == SCRIPT_MYSQL && word_in(name, "delimiter \\d system \\!"));
+                      (style == SCRIPT_MYSQL && word_in(name, "delimiter \\d"));
     const char *semicolon =
         takes_line ? NULL : memchr(script->lexer.text + start, ';', end - start);
     return semicolon ? (size_t)(semicolon - script->lexer.text) : end;
@@ -157,7 +157,9 @@ static bool take_command(Script *script, SqlToken token)
         *at = g_ascii_tolower(*at);
     size_t start = token.offset + length;
     size_t end = command_end(script, name, start);
-    const char *rest = g_strstrip(arena_copy(arena, script->lexer.text + start, end - start));
+    /* mysql hands the shell the whole line, and goes on reading SQL after a semicolon. */
+    size_t taken = word_in(name, "system \\!") ? line_end(script, start) : end;
+    const char *rest = g_strstrip(arena_copy(arena, script->lexer.text + start, taken - start));
     cut(script, token.offset, end);
     g_string_append_c(script->session->sql, ' ');
     script_command(script, name, script_fill_templates(script->session, rest));

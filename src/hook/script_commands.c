@@ -248,7 +248,7 @@ static void connect_named(Script *script, const char *rest)
     script_flush(script);
     session->target = target_new(session->judge, session->target.via);
     reconnect(script, SLOTS(SLOT_NAME), arguments_in(script, rest));
-    Arguments none = arguments_of(session->judge->arena, WORDS("snowsql"), NULL);
+    Arguments none = arguments_none();
     named_snowflake(session->judge, &none, &session->target);
 }
 

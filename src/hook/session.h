@@ -15,10 +15,17 @@ typedef enum {
     SCRIPT_SLASHES, /* \l, and none that matter */
 } ScriptStyle;
 
+typedef enum {
+    READING_ALL,
+    READING_WHAT_FITS, /* a second opinion in another dialect, in which much may not be SQL */
+} Reading;
+
 typedef struct {
     Judge *judge;
     SqlDialect dialect;
     ScriptStyle style;
+    Reading reading;
+    bool has_no_rows; /* in an argument, what follows COPY is SQL and not its data */
     Target target;
     GString *sql;            /* read, and not yet judged */
     const char *shown;       /* what to show instead of a statement, where holes were filled in */

@@ -176,13 +176,16 @@ static void judge_statement(Session *session, const SqlStatement *statement,
 {
     for (size_t i = 0; i < statement->effects->len; i++) {
         const SqlEffect *effect = &g_array_index(statement->effects, SqlEffect, i);
+        Harm harm = guard_harm_of(effect);
+        if (session->reading == READING_WHAT_FITS &&
+            (harm == HARM_UNKNOWN || (harm == HARM_UNFILTERED && statement->problem)))
+            continue;
         if (effect->switches_target) {
             switch_target(session, effect);
             destination->label = NULL;
         } else if (word_in(effect->verb, "ROLLBACK ABORT DISCARD")) {
             g_hash_table_remove_all(session->temporaries);
-        } else if (guard_harm_of(effect) != HARM_NONE &&
-                   !stays_in_session(session, statement, effect)) {
+        } else if (harm != HARM_NONE && !stays_in_session(session, statement, effect)) {
             if (!destination->label)
                 *destination = destination_of(session->judge, &session->target);
             judge_action(session->judge, destination, action_of(session, statement, effect));

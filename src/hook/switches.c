@@ -63,6 +63,13 @@ static const char *skipping_variable(Judge *judge)
     return skipped && strstr(skipped, "sluice") ? "SKIP" : NULL;
 }
 
+static bool lacks_commit_hook(const Judge *judge, const char *folder)
+{
+    CommitHookState state = commit_hook_state(folder, NULL);
+    return state == COMMIT_HOOK_MISSING ||
+           (state == COMMIT_HOOK_NO_REPOSITORY && judge->creates_repository);
+}
+
 static void judge_commit(Judge *judge, const char *const *argv, const char *folder)
 {
     Arguments arguments =
@@ -82,8 +89,7 @@ static void judge_commit(Judge *judge, const char *const *argv, const char *fold
     }
     bool is_here = !*shell_places(judge->shell) && text_is_exact(folder);
     if (commits && judge->options->needs_commit_hook && is_here && !judge->installs_commit_hook &&
-        !arguments_have(&arguments, "--dry-run -h --help") &&
-        commit_hook_state(folder, NULL) == COMMIT_HOOK_MISSING)
+        !arguments_have(&arguments, "--dry-run -h --help") && lacks_commit_hook(judge, folder))
         judge_record(judge,
                      verdict_deny(RULE_COMMIT_HOOK_MISSING, (Span){0},
                                   "this repository has no commit hook to scan for secrets. Run "
@@ -139,6 +145,7 @@ static void judge_git(Judge *judge, const char *const *argv)
                          : arena_concat(judge->arena, folder, "/", argument.value);
     }
     const char *const *rest = reader.rest - 1;
+    judge->creates_repository |= more && word_in(*rest, "init clone");
     if (disarmed && more && !word_in(*rest, "clone fetch status diff log show"))
         deny_skip(judge, "this setting");
     else if (more && word_in(*rest, "commit merge pull am cherry-pick revert"))

@@ -134,12 +134,9 @@ bool tool_is_known(const char *program)
 
 static Arguments read_arguments(Judge *judge, Connecting family, const char *const *argv)
 {
-    const char *own = family == CONNECT_BIGQUERY
-                          ? " -destination_table -source_format -schema -description"
-                      : family == CONNECT_POSTGRES
-                          ? " -j --jobs -n -t -F --format -f --file --owner -T -E -L --role"
-                      : family == CONNECT_DBT ? " --inline"
-                                              : "";
+    const char *own = family == CONNECT_POSTGRES
+                          ? "-j --jobs -n -t -F --format -f --file --owner -T -E -L --role"
+                          : "";
     return arguments_read((ArgumentReader){
         judge->arena, argv + 1, arena_concat(judge->arena, connecting_options(judge, family), own),
         .attached = family == CONNECT_MYSQL ? "-p" : NULL,

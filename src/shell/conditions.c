@@ -61,7 +61,7 @@ static Exit evaluate(Shell *shell, const char *const *words, size_t count)
 
 /* A test of constants switches code off by hand. That code is one edit from running, so it counts.
  */
-static Exit unless_constant(const Node *node, Exit exit)
+Exit unless_constant(const Node *node, Exit exit)
 {
     for (const Word *word = node->words; word; word = word->next) {
         for (const Part *part = word->parts; part; part = part->next) {

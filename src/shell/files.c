@@ -137,7 +137,7 @@ bool file_is_folder(Shell *shell, const char *path)
 {
     const char *key = file_key(shell, path);
     return store_get(shell, arena_concat(shell->arena, key, "/")) ||
-           (key[1] == '/' && g_file_test(key + 1, G_FILE_TEST_IS_DIR));
+           (key[1] == '/' && !store_get(shell, key) && g_file_test(key + 1, G_FILE_TEST_IS_DIR));
 }
 
 void file_set(Shell *shell, const char *key, const Data *data)

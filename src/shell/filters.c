@@ -119,18 +119,13 @@ static Exit run_ls(Shell *shell, const char *const *argv)
     return EXIT_UNKNOWN;
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static Exit run_sort(Shell *shell, const char *const *argv)
 {
     note_output_options(shell, argv);
     g_auto(GStrv) lines = argv[1] ? NULL : lines_to_filter(shell, argv + 1);
     if (!lines)
         return give_up(shell);
-    qsort(lines, g_strv_length(lines), sizeof *lines, compare_lines);
+    qsort(lines, g_strv_length(lines), sizeof *lines, compare_texts);
     GString *out = g_string_new(NULL);
     for (char **line = lines; *line; line++)
         g_string_append_printf(out, "%s\n", *line);

@@ -217,6 +217,9 @@ typedef struct {
 
 Parameter parameter_expand(Shell *shell, const Part *part);
 
+/* Orders an array of strings. */
+int compare_texts(const void *a, const void *b);
+
 /* Adds what braces and globs make of `pattern`, whose other characters are escaped. */
 void pattern_expand(Shell *shell, const char *pattern, GPtrArray *fields);
 
@@ -292,6 +295,7 @@ extern const Model builtin_models[], printer_models[], filter_models[], writer_m
     launcher_models[];
 
 Exit exit_negated(Exit exit);
+Exit unless_constant(const Node *node, Exit exit);
 Exit match_pattern(const char *pattern, const char *subject);
 Exit test_condition(Shell *shell, const Node *node);
 Exit run_test(Shell *shell, const char *const *argv);

@@ -115,6 +115,13 @@ Arguments arguments_of(Arena *arena, const char *const *argv, const char *valued
     return arguments_read((ArgumentReader){.arena = arena, .rest = argv + 1, .valued = valued});
 }
 
+Arguments arguments_none(void)
+{
+    static const char *const no_operands[1];
+    static const Argument no_options[1];
+    return (Arguments){(const char **)no_operands, 0, no_options};
+}
+
 bool arguments_have(const Arguments *arguments, const char *names)
 {
     for (const Argument *option = arguments->options; option->name; option++) {

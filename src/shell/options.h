@@ -50,6 +50,8 @@ Arguments arguments_read(ArgumentReader reader);
 /* The same in the usual style, for a command whose name is `argv[0]`. */
 Arguments arguments_of(Arena *arena, const char *const *argv, const char *valued);
 
+Arguments arguments_none(void);
+
 /* Whether any of `names` is given, other than as --name=false. */
 bool arguments_have(const Arguments *arguments, const char *names);
 

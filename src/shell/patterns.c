@@ -2,10 +2,13 @@
 #include "shell/machine.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 
 /* A longer word is no pattern that anyone types, and is taken as it stands. */
 enum { LONGEST_PATTERN = 1024 };
+
+/* A glob looks at this many names, and a hole stands for the rest. Each costs as much time as
+ * copying ENTRY_COST bytes. */
+enum { MAX_ENTRIES = 20000, ENTRY_COST = 256 };
 
 static char *unescaped(Shell *shell, const char *pattern)
 {
@@ -33,53 +36,69 @@ static const char *find_active(const char *at, const char *wanted)
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b)
+int compare_texts(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* The files on disk and those that the call has written, as absolute paths in order. */
-static GPtrArray *find_files(Shell *shell, const char *pattern)
+/* Adds the paths under `prefix`, as it was typed, that the `segments` of a pattern match. It is
+ * glob(3), but with a limit. Returns false past that. */
+static bool walk(Shell *shell, const char *prefix, const char *const *segments, GPtrArray *paths,
+                 size_t *entries)
 {
-    GPtrArray *paths = g_ptr_array_new();
-    glob_t found = {0};
-    if (glob(pattern, GLOB_NOSORT, NULL, &found) == 0) {
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            const char *key = arena_concat(shell->arena, KEY_FILE, found.gl_pathv[i]);
-            if (!store_get(shell, key))
-                g_ptr_array_add(paths, (char *)key + 1);
-        }
+    Arena *arena = shell->arena;
+    if (!*segments) {
+        const char *key = file_key(shell, prefix);
+        if (!store_get(shell, key) && g_file_test(key + 1, G_FILE_TEST_EXISTS))
+            g_ptr_array_add(paths, (char *)prefix);
+        return true;
     }
-    globfree(&found);
-    shell->steps_left--;
-    shell->bytes_left -= (gint64)((shell->written->len + paths->len) * sizeof(Data));
+    const char *slash = segments[1] ? "/" : "";
+    if (!find_active(*segments, "*?["))
+        return walk(shell, arena_concat(arena, prefix, unescaped(shell, *segments), slash),
+                    segments + 1, paths, entries);
+    g_autoptr(GDir) folder = g_dir_open(shell_path(shell, prefix), 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (++*entries > MAX_ENTRIES ||
+            (fnmatch(*segments, name, FNM_PERIOD) == 0 &&
+             !walk(shell, arena_concat(arena, prefix, name, slash), segments + 1, paths, entries)))
+            return false;
+    }
+    return true;
+}
+
+/* Adds the files that the call has written, and that the pattern matches. */
+static void add_written(Shell *shell, const char *pattern, GPtrArray *paths)
+{
+    pattern += g_str_has_prefix(pattern, "./") ? 2 : 0;
+    const char *start =
+        *pattern == '/' ? KEY_FILE : arena_concat(shell->arena, file_key(shell, "."), "/");
+    shell->bytes_left -= (gint64)(shell->written->len * sizeof(Data));
     for (size_t i = 0; i < shell->written->len; i++) {
         char *key = shell->written->pdata[i];
-        if (store_get(shell, key) && fnmatch(pattern, key + 1, FNM_PATHNAME | FNM_PERIOD) == 0)
-            g_ptr_array_add(paths, key + 1);
+        if (store_get(shell, key) && g_str_has_prefix(key, start) &&
+            fnmatch(pattern, key + strlen(start), FNM_PATHNAME | FNM_PERIOD) == 0)
+            g_ptr_array_add(paths, key + strlen(start));
     }
-    g_ptr_array_sort(paths, compare_names);
-    return paths;
 }
 
 static void expand_glob(Shell *shell, const char *pattern, GPtrArray *fields)
 {
-    size_t before = fields->len;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    const char *text = unescaped(shell, pattern);
     if (find_active(pattern, "*?[") && !shell->process.machine) {
-        const char *folder =
-            *pattern == '/' ? "" : arena_concat(shell->arena, shell_path(shell, "."), "/");
-        GString *whole = g_string_new(NULL);
-        for (const char *at = folder; *at; at++)
-            g_string_append_c(g_string_append(whole, strchr("*?[\\", *at) ? "\\" : ""), *at);
-        g_autoptr(GPtrArray) paths =
-            find_files(shell, arena_finish(shell->arena, g_string_append(whole, pattern)));
-        for (size_t i = 0; i < paths->len; i++) {
-            if (g_str_has_prefix(paths->pdata[i], folder))
-                g_ptr_array_add(fields, (char *)paths->pdata[i] + strlen(folder));
-        }
+        size_t entries = 0;
+        g_auto(GStrv) segments = g_strsplit(pattern, "/", -1);
+        bool whole = walk(shell, "", (const char *const *)segments, paths, &entries);
+        shell->bytes_left -= (gint64)(entries * ENTRY_COST);
+        add_written(shell, pattern, paths);
+        g_ptr_array_sort(paths, compare_texts);
+        if (!whole)
+            g_ptr_array_add(paths, (char *)unknown(shell, text));
     }
-    if (fields->len == before)
-        g_ptr_array_add(fields, unescaped(shell, pattern));
+    if (paths->len == 0)
+        g_ptr_array_add(fields, (char *)text);
+    g_ptr_array_extend(fields, paths, NULL, NULL);
 }
 
 static void expand_with(Shell *shell, const char *pattern, const char *open, const char *middle,

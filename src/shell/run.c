@@ -255,7 +255,7 @@ static Exit run_case(Shell *shell, const Node *node)
     Exit exit = EXIT_UNKNOWN;
     bool fell = false;
     for (const Node *arm = node->body; arm; arm = arm->next) {
-        Exit match = match_arm(shell, arm, subject);
+        Exit match = unless_constant(node, match_arm(shell, arm, subject));
         if (match == EXIT_TRUE && !arm->falls_through && !fell) {
             exit = outcomes.count ? run_perhaps(shell, arm->body) : run_node(shell, arm->body);
             break;

@@ -14,9 +14,11 @@ typedef struct {
     const char *valued;     /* options whose value does not matter */
     const char *script;     /* … is a command line */
     const char *variable;   /* … is NAME=value */
+    const char *unsets;     /* … names a variable to unset */
     const char *env_file;
     const char *place; /* … names a host, cluster or project */
     const char *folder;
+    const char *clears; /* switches that empty the environment */
     const char *default_env_file;
     unsigned operands; /* before the command */
     Reach reach;
@@ -44,7 +46,8 @@ static const Wrapper wrappers[] = {
     {"su", .valued = "-s --shell -g", .script = "-c --command", .operands = 1, .opens_shell = true},
     {"runuser", .valued = "-u --user -s -g", .script = "-c --command"},
     {"gosu su-exec chroot taskset chrt", .operands = 1},
-    {"env", .valued = "-u --unset", .script = "-S --split-string", .folder = "-C --chdir"},
+    {"env", .unsets = "-u --unset", .clears = "-i --ignore-environment",
+     .script = "-S --split-string", .folder = "-C --chdir"},
     {"timeout gtimeout", .valued = "-k --kill-after -s --signal", .operands = 1},
     {"nice ionice stdbuf", .valued = "-n --adjustment -c -i -o -e"},
     {"nohup setsid unbuffer chronic caffeinate busybox rlwrap winpty noglob cross-env",
@@ -114,7 +117,8 @@ bool wrapper_is_known(const char *program)
 static const char *valued_options(Shell *shell, const Wrapper *wrapper)
 {
     const char *const lists[] = {wrapper->valued,   wrapper->script, wrapper->variable,
-                                 wrapper->env_file, wrapper->place,  wrapper->folder};
+                                 wrapper->env_file, wrapper->place,  wrapper->folder,
+                                 wrapper->unsets};
     return words_join(shell->arena, lists, G_N_ELEMENTS(lists));
 }
 
@@ -183,7 +187,7 @@ static void apply_settings(Shell *shell, const Wrapping *use, const Arguments *o
         const char *value = option->value;
         if (value && word_in(option->name, wrapper->place))
             add_place(shell, value);
-        if (value && word_in(option->name, "-u --unset") && word_in("env", wrapper->programs)) {
+        if (value && word_in(option->name, wrapper->unsets)) {
             variable_set(shell, value, NULL);
             variable_export(shell, value);
         }
@@ -192,6 +196,8 @@ static void apply_settings(Shell *shell, const Wrapping *use, const Arguments *o
             variable_assign(shell,
                             arena_concat(shell->arena, value, "=", shell_getenv(shell, value)));
     }
+    if (arguments_have(options, wrapper->clears))
+        shell->process.sees_from = shell->process.level;
     if (wrapper->names_place && use->operand)
         add_place(shell, use->operand);
     if (wrapper->reach != WRAP_HERE)
@@ -206,7 +212,8 @@ static void run_command_of(Shell *shell, const Wrapping *use, const Arguments *o
     const char *const *command = use->command;
     const char *script = arguments_value(options, wrapper->script);
     const char *entry = arguments_value(options, "--entrypoint");
-    while (!wrapper->joins && *command && variable_assign(shell, *command))
+    while (!wrapper->joins && *command &&
+           (variable_assign(shell, *command) || strcmp(*command, "--") == 0))
         command++;
     if (script)
         run_text(shell, script);
