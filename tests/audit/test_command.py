@@ -64,6 +64,13 @@ def test_racing_processes_lose_nothing(sluice):
     assert len({entry["statement"] for entry in logged(sluice)}) == 32
 
 
+def test_a_long_statement_is_cut_only_in_the_text_form(sluice):
+    name = "é" * 3000
+    judge(sluice, f"psql -c 'DROP TABLE {name}'")
+    shown = sluice.run("audit").stdout
+    assert name not in shown and "cut here" in shown and name in logged(sluice)[0]["statement"]
+
+
 def test_secrets_are_masked_and_controls_are_shown(sluice):
     password = "hunter" + "2Xq9z"
     judge(sluice, f"psql postgresql://app:{password}@db/shop -c 'DROP TABLE \"\x1b[2J\"'")

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* About a screenful or two. The JSON forms, which programs read, have no default limit. */
-enum { DEFAULT_TEXT_LIMIT = 50 };
+/* These keep the text form fit for a terminal. The JSON forms, which programs read, have neither.
+ */
+enum { DEFAULT_TEXT_LIMIT = 50, SHOWN_CHARACTERS = 1000 };
 
 static const Option options[] = {
     {.name = "event", .value = "EVENT", .help = "Only this event", .choices = AUDIT_EVENT_NAMES},
@@ -43,7 +44,11 @@ static void append_field(GString *out, const char *before, const char *text)
     if (!text || !*text)
         return;
     g_string_append(out, before);
-    text_append_visible(out, text, -1, TEXT_ONE_LINE);
+    bool is_long = g_utf8_strlen(text, -1) > SHOWN_CHARACTERS;
+    gssize length = is_long ? g_utf8_offset_to_pointer(text, SHOWN_CHARACTERS) - text : -1;
+    text_append_visible(out, text, length, TEXT_ONE_LINE);
+    if (is_long)
+        g_string_append(out, " [cut here; --format json has the rest]");
 }
 
 static bool print_text(const char *line, size_t length, void *count)
