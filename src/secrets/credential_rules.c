@@ -14,6 +14,11 @@
 #define PGPASS_END                                                                                 \
     "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)(?= "                     \
     "?(?:[\\r\\n\"'>\\\\]|$))"
+#define SQL_STRING QUOTE "(" PLAIN "++|[\\w !.-]++)" QUOTE
+/* With no quotes it must end the clause, or look like no word of a sentence. */
+#define ORACLE_PASSWORD                                                                            \
+    "([\\w$#]++)(?=\\s*(?:;|default|account))"                                                     \
+    "|((?-i:(?=\\w*(?:\\d|[a-z][A-Z])))[\\w$#]++)"
 #define SQL_ACCOUNT                                                                                \
     "\\b(?:(?:create|alter)\\s+(?:or\\s+replace\\s+)?(?:\\w+\\s+){0,2}"                            \
     "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)|grant|set\\s+"      \
@@ -93,9 +98,8 @@ const SecretRule credential_rules[] = {
 
     /* Fields */
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "identified",
-               .pattern = "\\s+(?:with\\s+\\w+\\s+)?by\\s+(?:password\\s+)?(?|" QUOTE "(" PLAIN
-                          "++|[\\w !.-]++)" QUOTE "|([\\w$#]++)(?=\\s*(?:;|default|account)|(?<="
-                                                  "\\d))|((?-i:(?=\\w*[a-z][A-Z\\d]))\\w++))",
+               .pattern = "\\s+(?:with\\s+\\w+\\s+)?by\\s+(?:password\\s+)?(?|" SQL_STRING
+                          "|" ORACLE_PASSWORD ")",
                .near = SQL_ACCOUNT),
     CREDENTIAL("sql_password", GRADE_WEAK, .anchors = "password",
                .pattern = "(?| for \\S{1,128} = (?:password\\()?'(" PLAIN
