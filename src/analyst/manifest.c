@@ -1,19 +1,17 @@
 #include "analyst/manifest.h"
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "policy/dbt.h"
 
 #include <string.h>
 
-/* Projects of ten thousand models write a few hundred megabytes. */
-enum { MANIFEST_MAX_BYTES = 1 << 30 };
+#define MEMBERS                                                                                    \
+    "resource_type name alias identifier schema source_name description columns constraints "      \
+    "test_metadata attached_node column_name depends_on"
 
 typedef struct {
     Context *context;
-    const json_t *nodes;
-    const json_t *sources;
+    json_t *nodes;       /* by id; sources too */
     GHashTable *by_name; /* a model's name, or a source's "source.table", to its node */
 } Manifest;
 
@@ -30,9 +28,7 @@ static bool is_table(const json_t *node)
 
 static TableRef table_of(const Manifest *manifest, const json_t *node)
 {
-    const char *name = json_text_at(node, "alias");
-    name = name ? name : json_text_at(node, "identifier");
-    name = name ? name : json_text_at(node, "name");
+    const char *name = dbt_table_name(node);
     const char *schema = json_text_at(node, "schema");
     g_autofree char *qualified = schema ? g_strconcat(schema, ".", name, NULL) : g_strdup(name);
     return (TableRef){keep(manifest, qualified), !json_text_at(node, "source_name")};
@@ -100,61 +96,55 @@ static void read_table(const Manifest *manifest, const json_t *node)
     }
 }
 
+/* Older manifests attach a test to no node, but it depends on its table and on the target. */
+static const json_t *tested_node(const Manifest *manifest, const json_t *test, const json_t *target)
+{
+    const json_t *node = json_object_get(manifest->nodes, json_text_at(test, "attached_node"));
+    size_t i;
+    const json_t *id;
+    json_array_foreach (json_object_get(json_object_get(test, "depends_on"), "nodes"), i, id) {
+        const json_t *other = json_object_get(manifest->nodes, json_string_value(id));
+        node = node || other == target ? node : other;
+    }
+    return node ? node : target;
+}
+
 static void read_test(const Manifest *manifest, const json_t *test)
 {
     const json_t *metadata = json_object_get(test, "test_metadata");
-    if (g_strcmp0(json_text_at(metadata, "name"), "relationships") != 0)
+    if (!text_among(json_text_at(metadata, "name"), WORDS("relationships", "relationships_where")))
         return;
     const json_t *arguments = json_object_get(metadata, "kwargs");
-    const char *attached = json_text_at(test, "attached_node");
-    const json_t *node = attached ? json_object_get(manifest->nodes, attached)
-                                  : referred_node(manifest, json_text_at(arguments, "model"));
+    const char *to = json_text_at(arguments, "to");
+    const json_t *node = referred_node(manifest, json_text_at(arguments, "model"));
     const char *column = json_text_at(arguments, "column_name");
-    add_join(manifest, node, column ? column : json_text_at(test, "column_name"),
-             json_text_at(arguments, "to"), json_text_at(arguments, "field"));
+    add_join(manifest, node ? node : tested_node(manifest, test, referred_node(manifest, to)),
+             column ? column : json_text_at(test, "column_name"), to,
+             json_text_at(arguments, "field"));
 }
 
-static void register_node(const Manifest *manifest, const json_t *node)
+static void keep_node(void *data, const char *id, json_t *node)
 {
+    const Manifest *manifest = data;
     const char *source = json_text_at(node, "source_name");
     const char *name = json_text_at(node, "name");
-    if (is_table(node))
+    if (!json_object_get(manifest->nodes, id) && json_object_set(manifest->nodes, id, node) == 0 &&
+        is_table(node))
         g_hash_table_insert(manifest->by_name,
-                            source ? g_strconcat(source, ".", name, NULL) : g_strdup(name),
-                            (void *)node);
-}
-
-static void read_node(const Manifest *manifest, const json_t *node)
-{
-    if (is_table(node))
-        read_table(manifest, node);
-    else
-        read_test(manifest, node);
-}
-
-static void visit_nodes(const Manifest *manifest, void (*visit)(const Manifest *, const json_t *))
-{
-    const char *id;
-    const json_t *node;
-    json_object_foreach ((json_t *)manifest->nodes, id, node)
-        visit(manifest, node);
-    json_object_foreach ((json_t *)manifest->sources, id, node)
-        visit(manifest, node);
+                            source ? g_strconcat(source, ".", name, NULL) : g_strdup(name), node);
 }
 
 bool manifest_read(Context *context, const char *path, GError **error)
 {
-    g_autoptr(GString) text = files_read(path, MANIFEST_MAX_BYTES, error);
-    if (!text)
-        return false;
-    json_error_t problem;
-    g_autoptr(json_t) root = json_loadb(text->str, text->len, JSON_DECODE_INT_AS_REAL, &problem);
-    if (!root)
-        return fail(error, ERROR_INPUT, "%s:%d: %s", path, problem.line, problem.text);
+    g_autoptr(json_t) nodes = json_object();
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Manifest manifest = {context, json_object_get(root, "nodes"), json_object_get(root, "sources"),
-                         by_name};
-    visit_nodes(&manifest, register_node);
-    visit_nodes(&manifest, read_node);
+    Manifest manifest = {context, nodes, by_name};
+    DbtReader reader = {.members = MEMBERS, .visit = keep_node, .data = &manifest};
+    if (!dbt_read_manifest(path, &reader, error))
+        return false;
+    const char *id;
+    const json_t *node;
+    json_object_foreach (nodes, id, node)
+        (is_table(node) ? read_table : read_test)(&manifest, node);
     return true;
 }

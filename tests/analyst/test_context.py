@@ -101,6 +101,11 @@ MANIFEST = {
             "resource_type": "test", "name": "r", "attached_node": "model.shop.orders",
             "test_metadata": {"name": "relationships", "kwargs": {
                 "column_name": "buyer", "to": "ref('people')", "field": "id"}}},
+        "test.shop.of_a_source": {
+            "resource_type": "test", "name": "s", "column_name": "code",
+            "depends_on": {"nodes": ["model.shop.people", "source.shop.crm.stores"]},
+            "test_metadata": {"name": "relationships",
+                              "kwargs": {"to": 'ref("shop", "people")', "field": "id"}}},
     },
     "sources": {
         "source.shop.crm.stores": {"resource_type": "source", "source_name": "crm", "name": "stores",
@@ -121,6 +126,7 @@ def test_dbt_gives_descriptions_and_relationships(sluice, path):
     text = sluice.run("schema").stdout
     assert "fct_orders ( -- Every checkout" in text and "Another table" not in text
     assert "buyer INTEGER REFERENCES people(id), -- Who paid" in text
+    assert "code INTEGER REFERENCES people(id)" in text
     assert "shop INTEGER REFERENCES t_stores(code)" in text
     sluice.write("sluice.context.yaml", "tables: {fct_orders: Ours wins}")
     assert "fct_orders ( -- Ours wins" in sluice.run("schema").stdout
