@@ -12,8 +12,8 @@
 #define FERNET_KEYS "[\\w+/-]{43}=(?:,[\\w+/-]{43}=)*"
 #define AZURE_KEY "[A-Za-z0-9/+]{86}=="
 #define PGPASS_END                                                                                 \
-    "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)(?= "                     \
-    "?(?:[\\r\\n\"'>\\\\]|$))"
+    "[\\w*.-]{1,63}:[\\w*.@-]{1,63}:((?:[^\\s\\0:\"'\\\\]|\\\\[:\\\\])++)"                         \
+    "(?= ?(?:[\\r\\n\"'>\\\\]|$))"
 #define SQL_STRING QUOTE "(" PLAIN "++|[\\w !.-]++)" QUOTE
 /* With no quotes it must end the clause, or look like no word of a sentence. */
 #define ORACLE_PASSWORD                                                                            \
@@ -21,8 +21,8 @@
     "|((?-i:(?=\\w*(?:\\d|[a-z][A-Z])))[\\w$#]++)"
 #define SQL_ACCOUNT                                                                                \
     "\\b(?:(?:create|alter)\\s+(?:or\\s+replace\\s+)?(?:\\w+\\s+){0,2}"                            \
-    "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)|grant|set\\s+"      \
-    "password)\\b"
+    "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)"                    \
+    "|grant|set\\s+password)\\b"
 
 #define CREDENTIAL(rule, grade, ...)                                                               \
     {                                                                                              \
@@ -76,7 +76,7 @@ const SecretRule credential_rules[] = {
                .pattern = "(?m)^[^\\s:#]{1,253}:[\\d*]{1,5}:[^:\\n]{1,63}:[^:\\n]{1,63}:(\\S++)"),
     CREDENTIAL("client_password", GRADE_WEAK,
                .fields = "pg_password mysql_pwd sqlcmd_password snowsql_pwd rediscli_auth"),
-    CREDENTIAL("client_password", GRADE_WEAK, .anchors = "mysql mariadb",
+    CREDENTIAL("client_password", GRADE_FAIR, .anchors = "mysql mariadb",
                .pattern = "\\w{0,8} (?:[^\\n|;&]{0,200}? )?(?-i:-p)[\"']?(" PLAIN "++)"),
     CREDENTIAL("client_password", GRADE_WEAK, .anchors = "sqlcmd",
                .pattern = " (?:[^\\n|;&]{0,200}? )?(?-i:-P) ?[\"']?(" PLAIN "++)"),
@@ -128,6 +128,7 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("password_field", GRADE_FAIR, .fields = PASSWORDS,
                .files = "(?:^|/)\\.env|\\.(?:env|ini|cfg|cnf|conf|properties|toml|ya?ml|sh)$",
                .near = "\\b(?:host|account|dbname|database|warehouse|jdbc|sfurl)\\b"),
+    /* Anywhere but in tests and manuals, which invent random passwords too. */
     CREDENTIAL("password_field", GRADE_RANDOM, .fields = "password passwd",
                .files = "(?:^|/)(?![^/]*(?:test|example))[^/]*(?<!\\.md|\\.rst)$"),
 

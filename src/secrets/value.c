@@ -9,6 +9,7 @@ enum {
     /* Shares of letter pairs that are common in words. Random base62 has a fifth, names in code
      * have three quarters. */
     RANDOM_PERCENT = 45,
+    NAME_PERCENT = 55,
     WORDS_PERCENT = 75,
 };
 
@@ -23,27 +24,25 @@ static const char markers[] =
 /* A value of nothing but these, digits and separators is what manuals and tests use. */
 static const char vocabulary[] =
     "password p4ssw0rd qwerty anoncvs pserver passw0rd p@ssw0rd p@ssword passphrase passwd pass "
-    "pwd pw secret "
-    "token key api access my the some new old a strong secure super very top here goes enter value "
-    "string text plain testing test demo default local dev ci user name username login admin root "
-    "guest foo bar baz qux abc def xyz x db database sql postgresql postgres pg mysql mariadb "
-    "redis mongo oracle airflow superset minio dbt tiger none null nil true false empty unset "
-    "required optional todo tbd bad wrong invalid other another proxy client master with "
-    "for of is not no set me up please p ss word ";
+    "pwd pw secret token key api access my the some new old a strong secure super very top here "
+    "goes enter value string text plain testing test demo default local dev ci user name username "
+    "login admin root guest foo bar baz qux abc def xyz x db database sql postgresql postgres pg "
+    "mysql mariadb redis mongo oracle airflow superset minio dbt tiger none null nil true false "
+    "empty unset required optional todo tbd bad wrong invalid other another proxy client master "
+    "with for of is not no set me up please p ss word ";
 
 /* Pieces of the keys that vendors print in their manuals or build into their emulators. */
 static const char documented[] =
     "4eC39HqLyjWDarjt BQokikJOvBiI2HlW 26PHem9AhJZvU623 VePHdqKTYQjKNInc Eby8vdM02xNOcqFl "
-    "C2y6yDjf5/R+ob0N "
-    "DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo czZCaGRSa3F0Mzp "
-    "7T512UXSSmBOkpWi tiger^5HHH ";
+    "C2y6yDjf5/R+ob0N DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo "
+    "czZCaGRSa3F0Mzp 7T512UXSSmBOkpWi tiger^5HHH ";
 
 /* Hashes, ciphertext, paths and entries of a secret store begin like this. */
 static const char stand_ins[] =
     "ENC[ ENC( {cipher} $ANSIBLE_VAULT !vault SCRAM-SHA- $2a$ $2b$ $2y$ $1$ $5$ $6$ $argon2 "
-    "$pbkdf2 $scrypt $apr1$ pbkdf2 scrypt: sha1: sha1$ sha256 sha512 argon2: {SHA {SSHA arn: op:// "
-    "vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ "
-    "http:// https:// pk_live_ pk_test_ sb_publishable_ ";
+    "$pbkdf2 $scrypt $apr1$ pbkdf2 scrypt: sha1: sha1$ sha256 sha512 argon2: {SHA {SSHA arn: "
+    "op:// vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ http:// https:// "
+    "pk_live_ pk_test_ sb_publishable_ ";
 
 /* Code can be written with no spaces, and must not pass for a password and be masked. */
 static const char code_marks[] =
@@ -199,13 +198,13 @@ static Census census_of(const char *value, size_t length)
     return census;
 }
 
-/* A name as programs have them, or nothing: not the noise that follows a mark in a password. */
+/* A name as programs have them, and not the noise that follows a mark in a password. */
 static bool is_name(const char *text, size_t length)
 {
     Census census = census_of(text, length);
     bool one_case = !census.lower || !census.upper;
     return (one_case && !census.marks && (census.digits <= 1 || census.separators)) ||
-           percent_wordlike(text, length) >= RANDOM_PERCENT + 10;
+           percent_wordlike(text, length) >= NAME_PERCENT;
 }
 
 /* Whether `open` and `close` stand in the value with a name between them. */
@@ -228,7 +227,7 @@ static bool is_reference(const char *value, size_t length)
     if (length >= 2 && (memcmp(value, "${", 2) == 0 || memcmp(value, "{{", 2) == 0 ||
                         memcmp(value, "$(", 2) == 0 || memcmp(value, "#{", 2) == 0))
         return true;
-    if (strchr("$%@:&*!`", value[0]) && is_name(value + 1, length - 1) &&
+    if (strchr("$%:", value[0]) && is_name(value + 1, length - 1) &&
         (value[0] == '$' || !census_of(value, length).digits))
         return true;
     /* Between two quotes of a concatenation: "…password='" + typed + "'". */
@@ -252,7 +251,9 @@ static bool is_stand_in(const char *value, size_t length, Census census)
     bool mysql_hash = length == 41 && census.hex == 40 && value[0] == '*';
     bool variable = !census.lower && memchr(value, '_', length) && !value_is_random(value, length);
     bool path = value[0] == '/' && is_name(value, length);
-    return path || postgres_hash || mysql_hash || variable ||
+    /* @maven@, &sqlplus, *yaml_alias, !yaml_tag */
+    bool alias = strchr("@&*!", value[0]) && !census.digits && is_name(value + 1, length - 1);
+    return path || alias || postgres_hash || mysql_hash || variable ||
            encloses_name(value, length, "<", '>') ||
            (value[0] == '[' && encloses_name(value, length, "[", ']')) ||
            memmem(value, length, "...", 3) || memmem(value, length, "***", 3) ||

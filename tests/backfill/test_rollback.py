@@ -71,8 +71,8 @@ def test_a_backup_needs_the_rows_of_the_range(request, sluice, backfills, engine
 def test_what_is_no_rollback(request, sluice, backfills, rollback, cause):
     sluice.write("empty", "")
     os.mkfifo(sluice.cwd / "pipe")
-    report = backfills.report({"db": make_shop(request, sluice, "sqlite" if "file:" in rollback else "duckdb"),
-                               "rollback": rollback})
+    db = None if "file:" in rollback else make_shop(request, sluice, "duckdb")
+    report = backfills.report({"db": db, "rollback": rollback})
     assert report["rule"] == "rollback_invalid" and cause in report["reason"]
 
 

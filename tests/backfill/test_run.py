@@ -71,7 +71,8 @@ def test_the_lock_and_the_command_end_with_kill_9(backfills):
 
 
 def test_the_database_is_closed_before_the_command_needs_it(sluice, backfills):
-    db = create_duckdb(sluice.cwd / "a.duckdb", "CREATE TABLE orders (id int); CREATE TABLE copy (id int)")
+    db = create_duckdb(sluice.cwd / "a.duckdb",
+                       "CREATE TABLE orders (id int); CREATE TABLE copy (id int)")
     done = backfills.run({"db": db, "rollback": "table:copy"}, ["sh", "-c", "ls -l /proc/$PPID/fd"])
     assert "backfills" in done.stdout and "a.duckdb" not in done.stdout
 

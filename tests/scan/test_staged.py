@@ -172,7 +172,8 @@ def test_more_files_than_are_asked_for_at_once(repo, sluice):
 def test_when_git_fails_nothing_passes(repo, sluice):
     repo.stage("a.txt", "clean")
     assert "git" in sluice.run("scan", "--staged", status=2, env={"PATH": "/absent"}).stderr
-    assert "not a git repository" in sluice.run("scan", "--staged", status=2, cwd=sluice.home).stderr
+    outside = sluice.run("scan", "--staged", status=2, cwd=sluice.home)
+    assert "not a git repository" in outside.stderr
     blob = repo.git("rev-parse", ":a.txt").strip()
     (sluice.cwd / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert "a.txt" in sluice.run("scan", "--staged", status=2).stderr

@@ -1,10 +1,10 @@
 """The next run of generated schedules, as `sluice backfill` sees it and as croniter does."""
-import datetime
 import json
 import random
 import re
 import subprocess
 import zoneinfo
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -28,7 +28,8 @@ def field(chance, first, last, names=None):
         return chance.choice([f"{spelt(low)}", f"{spelt(low)}-{spelt(high)}",
                               f"{low}-{high}/{chance.randint(1, 5)}"])
 
-    return chance.choice(["*", "*", f"*/{chance.randint(2, 6)}", str(last), item(), f"{item()},{item()}"])
+    return chance.choice(["*", "*", f"*/{chance.randint(2, 6)}", str(last), item(),
+                          f"{item()},{item()}"])
 
 
 def schedule(chance):
@@ -39,25 +40,26 @@ def schedule(chance):
 
 
 def clocks_change_near(instant, zone):
-    return len({datetime.datetime.fromtimestamp(instant + shift, zoneinfo.ZoneInfo(zone)).utcoffset()
+    return len({datetime.fromtimestamp(instant + shift, zoneinfo.ZoneInfo(zone)).utcoffset()
                 for shift in (-3601, 3601)}) > 1
 
 
 @pytest.mark.peers
 def test_next_runs_agree(sluice):
     chance = random.Random(1)
-    cases = [(schedule(chance), chance.choice(ZONES), chance.randrange(28_000_000, 32_000_000) * 60 + 30)
-             for _ in range(CASES)]
-    theirs = subprocess.run([BUILD / "peers/bin/python", Path(__file__).with_name("croniter_runs.py")],
+    cases = [(schedule(chance), chance.choice(ZONES),
+              chance.randrange(28_000_000, 32_000_000) * 60 + 30) for _ in range(CASES)]
+    script = Path(__file__).with_name("croniter_runs.py")
+    theirs = subprocess.run([BUILD / "peers/bin/python", script],
                             input="\n".join(map(json.dumps, cases)), text=True,
                             stdout=subprocess.PIPE, check=True).stdout.split()
     backfills = Backfills(sluice)
     differences = []
     for (text, zone, now), expected in zip(cases, map(int, theirs), strict=True):
         backfills.declare(schedule=text, timezone=zone, duration="1s")
-        moment = datetime.datetime.fromtimestamp(now, datetime.timezone.utc).isoformat()
+        moment = datetime.fromtimestamp(now, timezone.utc).isoformat()
         reason = backfills.report({"now": moment, "duration": "3000d"})["reason"]
-        ours = datetime.datetime.fromisoformat(re.search(r"scheduled run at (\S+);", reason)[1]).timestamp()
+        ours = datetime.fromisoformat(re.search(r"scheduled run at (\S+);", reason)[1]).timestamp()
         if ours != expected:
             differences.append((text, zone, now, ours, expected))
     print(f"{CASES - len(differences)} of {CASES} agree")

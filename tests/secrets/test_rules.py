@@ -54,7 +54,7 @@ def test_planted_secrets_are_blocked_by_their_rules(sluice):
 
 def test_decoys_are_never_blocked(sluice):
     files = [(path, fill(template, seed)) for _, path, template in ALLOWED for seed in SEEDS]
-    files += [("README.md", re.sub(r"\{\w+?(?:_(\d+))?\}", lambda m: filler * int(m[1] or 36), token))
+    files += [("a.md", re.sub(r"\{\w+?(?:_(\d+))?\}", lambda m: filler * int(m[1] or 36), token))
               for _, token in TOKENS for filler in "xX0"]
     blocking_rules(sluice, files)
     findings = sluice.json("scan", ".", status=None)["findings"]

@@ -14,7 +14,8 @@ class Backfills:
         self.declare()
 
     def declare(self, policy=None, **job):
-        self.sluice.write("sluice.yaml", json.dumps({**(policy or {}), "jobs": {"daily": JOB | job}}))
+        settings = {**(policy or {}), "jobs": {"daily": JOB | job}}
+        self.sluice.write("sluice.yaml", json.dumps(settings))
 
     @staticmethod
     def arguments(options=None, command=()):
