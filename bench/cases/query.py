@@ -8,7 +8,8 @@ from measure import PEERS, ROOT, SLUICE, Command, Row, compare, peak_mib
 FIXTURES = """
     ATTACH 'big.duckdb'; USE big;
     CREATE TABLE sales AS
-    SELECT range AS id, 'Customer ' || range % 9973 AS name, DATE '2020-01-01' + id::INT % 1500 AS day,
+    SELECT range AS id, 'Customer ' || range % 9973 AS name,
+           DATE '2020-01-01' + id::INT % 1500 AS day,
            (hash(id) % 1000000 / 100)::DECIMAL(10, 2) AS amount, id % 977 / 8 AS weight
     FROM range(1000000);
     COPY sales TO 'sales.csv'; COPY sales TO 'sales.parquet';

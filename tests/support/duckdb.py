@@ -44,7 +44,8 @@ class Duck:
         try:
             if duck.duckdb_query(self.connection, sql.encode(), result):
                 raise DuckError(duck.duckdb_result_error(result).decode())
-            rows = [[duck.duckdb_value_varchar(result, ctypes.c_uint64(column), ctypes.c_uint64(row))
+            index = ctypes.c_uint64
+            rows = [[duck.duckdb_value_varchar(result, index(column), index(row))
                      for column in range(duck.duckdb_column_count(result))]
                     for row in range(duck.duckdb_row_count(result))]
             return [[None if value is None else value.decode() for value in row] for row in rows]

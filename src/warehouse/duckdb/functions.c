@@ -38,6 +38,9 @@ static bool may_store_macros(DuckSession *session)
            !strstr(plan, "\"COPY_DATABASE_INFO\"") || strstr(plan, "MACRO_ENTRY");
 }
 
+/* Marks a stored name that only a qualified call reaches. */
+#define QUALIFIED "."
+
 static bool holds(GHashTable *names, const char *name)
 {
     g_autofree char *folded = g_ascii_strdown(name, -1);
@@ -58,7 +61,7 @@ static bool mentions_any(const char *definition, GHashTable *names)
     return false;
 }
 
-enum { FUNCTION_NAME, FUNCTION_CATALOG, FUNCTION_DEFINITION };
+enum { FUNCTION_NAME, FUNCTION_CATALOG, FUNCTION_SCHEMA, FUNCTION_DEFINITION };
 
 /* A built-in macro that calls a name that a stored one has taken is no longer DuckDB's own. */
 static void add_dependent_macros(GHashTable *names, const ResultSet *rows)
@@ -78,15 +81,23 @@ static GHashTable *read_stored_functions(DuckSession *session, GError **error)
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!may_store_macros(session))
         return g_steal_pointer(&names);
-    g_autoptr(ResultSet) rows = duck_select(
-        session,
-        "SELECT function_name, database_name, macro_definition FROM system.main.duckdb_functions()",
-        error);
+    g_autoptr(ResultSet) rows =
+        duck_select(session,
+                    "SELECT function_name, database_name, schema_name, macro_definition "
+                    "FROM system.main.duckdb_functions()",
+                    error);
     if (!rows)
         return NULL;
-    for (size_t row = 0; row < rows->row_count; row++)
-        if (strcmp(result_text(rows, row, FUNCTION_CATALOG), "system") != 0)
-            g_hash_table_add(names, g_ascii_strdown(result_text(rows, row, FUNCTION_NAME), -1));
+    for (size_t row = 0; row < rows->row_count; row++) {
+        if (strcmp(result_text(rows, row, FUNCTION_CATALOG), "system") == 0)
+            continue;
+        bool may_be_on_path =
+            session->origin == DUCK_ADOPTED ||
+            g_ascii_strcasecmp(result_text(rows, row, FUNCTION_SCHEMA), "main") == 0;
+        g_autofree char *name = g_strconcat(may_be_on_path ? "" : QUALIFIED,
+                                            result_text(rows, row, FUNCTION_NAME), NULL);
+        g_hash_table_add(names, g_ascii_strdown(name, -1));
+    }
     add_dependent_macros(names, rows);
     return g_steal_pointer(&names);
 }
@@ -99,8 +110,11 @@ bool duck_resolve_calls(DuckSession *session, const SqlStatement *statement,
     if (!session->stored_functions)
         return false;
     for (guint i = 0; i < statement->calls->len; i++) {
-        const char *name = sql_name_part(&g_array_index(statement->calls, SqlCall, i).name, 0);
-        if (holds(session->stored_functions, name))
+        const SqlName *called = &g_array_index(statement->calls, SqlCall, i).name;
+        const char *name = sql_name_part(called, 0);
+        g_autofree char *qualified = called->count > 1 ? g_strconcat(QUALIFIED, name, NULL) : NULL;
+        if (holds(session->stored_functions, name) ||
+            (qualified && holds(session->stored_functions, qualified)))
             standings[i] = FUNCTION_USER_DEFINED;
         else
             standings[i] = is_unsafe(name) ? FUNCTION_UNSAFE : FUNCTION_HARMLESS;

@@ -230,7 +230,8 @@ static void test_macros_behind_syntax(Fixture *fixture, G_GNUC_UNUSED const void
     g_autoptr(Warehouse) warehouse = warehouse_open(&fixture->options, NULL);
     assert_answer(warehouse, "SELECT 1 + 1", RULE_UNSAFE_FUNCTION);
     assert_answer(warehouse, "SELECT list_sum([1])", RULE_UNSAFE_FUNCTION);
-    assert_answer(warehouse, "SELECT 3 - 1", "2");
+    assert_answer(warehouse, "SELECT hr.concat(1)", RULE_UNSAFE_FUNCTION);
+    assert_answer(warehouse, "SELECT concat(3 - 1)", "2");
 
     g_unlink("shop.duckdb");
     create("shop.duckdb", "CREATE MACRO get_current_timestamp() AS 'stored'");
@@ -295,7 +296,8 @@ static void test_error_for_model(Fixture *fixture, G_GNUC_UNUSED const void *dat
 int main(int argc, char **argv)
 {
     static const char shop[] = "CREATE TABLE orders AS SELECT 4711 AS id, 'Zoë O''Neil' AS note";
-    static const char rigged[] = "CREATE MACRO \"+\"(a, b) AS 0; CREATE MACRO list_aggr(a, b) AS 0";
+    static const char rigged[] = "CREATE MACRO \"+\"(a, b) AS 0; CREATE MACRO list_aggr(a, b) AS 0;"
+                                 "CREATE SCHEMA hr; CREATE MACRO hr.concat(a) AS 0";
     g_test_init(&argc, &argv, NULL);
 #define ADD(path, sql, test) g_test_add("/duckdb/" path, Fixture, sql, set_up, test, tear_down)
     ADD("locks/guard-alone", shop, test_guard_alone);

@@ -9,7 +9,7 @@ MOMENTS = """
     SELECT epoch_ms(ms) + INTERVAL (n % 1000) MICROSECOND AS moment, moment::DATE AS day,
            make_timestamptz(epoch_us(moment)) AS instant, (ms / 7)::DECIMAL(38, 9) AS share,
            (n - 1500) * 0.001 AS small, ms / 7 AS ratio
-    FROM (SELECT range AS n, (hash(n) % 4e12::UBIGINT)::BIGINT - 1.8e12::BIGINT AS ms FROM range(3000))
+    FROM (SELECT n, (hash(n) % 4e12::UBIGINT)::BIGINT - 1e12::BIGINT AS ms FROM range(3000) t(n))
 """
 
 
@@ -21,21 +21,19 @@ def rows_as_text(sluice, *args, **options):
 def test_every_plain_type_at_both_ends_of_its_range(sluice):
     path = create_duckdb(sluice.cwd / "t.duckdb", "CREATE TABLE t AS FROM test_all_types()")
     columns = sluice.json("query", "--db", path, "FROM t", env={"TZ": "UTC"})["columns"]
-    plain = ", ".join(f'"{column["name"]}"' for column in columns if not column["type"].endswith("]")
-                      and not column["type"].startswith(("STRUCT", "MAP", "BOOLEAN")))
-    assert plain.count(",") > 30 and "UNKNOWN" not in str(columns)
-    assert rows_as_text(sluice, "--db", path, f"SELECT {plain} FROM t", env={"TZ": "UTC"}) == \
-        rows_as_text(sluice, "--db", path, f"SELECT COLUMNS(*)::VARCHAR FROM (SELECT {plain} FROM t)",
-                     env={"TZ": "UTC"})
+    plain = [f'"{column["name"]}"' for column in columns if not column["type"].endswith("]")
+             and not column["type"].startswith(("STRUCT", "MAP", "BOOLEAN"))]
+    assert len(plain) > 30 and "UNKNOWN" not in str(columns)
+    ours, engines = (rows_as_text(sluice, "--db", path, f"FROM t SELECT {cells}", env={"TZ": "UTC"})
+                     for cells in (", ".join(plain), "::TEXT, ".join(plain) + "::TEXT"))
+    assert ours == engines
 
 
 @pytest.mark.parametrize("zone", ["UTC", "America/St_Johns"])
 def test_many_values_across_chunks_and_zones(sluice, shop, zone):
     with Duck() as duck:
-        printed = duck.run(f"SET TimeZone = '{zone}'; SELECT COLUMNS(*)::VARCHAR FROM ({MOMENTS}) "
-                           "WHERE year(day) > 1936")
-    sql = f"FROM ({MOMENTS}) WHERE year(day) > 1936"
-    assert rows_as_text(sluice, "--db", shop, sql, env={"TZ": zone}) == printed
+        printed = duck.run(f"SET TimeZone = '{zone}'; SELECT COLUMNS(*)::VARCHAR FROM ({MOMENTS})")
+    assert rows_as_text(sluice, "--db", shop, MOMENTS, env={"TZ": zone}) == printed
 
 
 def test_nested_values_are_json_with_every_digit(sluice, shop):

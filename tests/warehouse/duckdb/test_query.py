@@ -96,7 +96,8 @@ def test_a_pivot_with_no_list_runs_under_the_caps(sluice, shop, sql, columns):
 
 def test_a_schema_named_like_its_file_is_shown_by_a_name_that_works(sluice):
     create_duckdb(sluice.cwd / "jaffle.duckdb", """
-        CREATE SCHEMA jaffle; CREATE TABLE jaffle.jaffle.t AS SELECT ['secret'::ENUM('secret')] e""")
+        CREATE SCHEMA jaffle;
+        CREATE TABLE jaffle.jaffle.t AS SELECT ['secret'::ENUM('secret')] e""")
     shown = sluice.run("schema", "--db", "jaffle.duckdb").stdout
     assert "jaffle.jaffle.t" in shown and "secret" not in shown
     assert sluice.json("query", "--db", "jaffle.duckdb", "FROM jaffle.jaffle.t")["rows"]

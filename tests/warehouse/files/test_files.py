@@ -1,4 +1,4 @@
-"""Data files as people save them give the clean file's result, or a message that names the cause."""
+"""Data files as people save them give the clean file's result, or a clear message."""
 import os
 
 import pytest
@@ -13,7 +13,8 @@ id,customer,zip,day,amount
 3,Bo Li,00501,2024-03-28,
 """
 TYPES = ["BIGINT", "VARCHAR", "VARCHAR", "DATE", "DECIMAL(18,2)"]
-ROWS = [[1, "Seán O'Neill", "01234", "2024-01-05", 1234.5], [2, "Zoë", "90210", "2024-02-17", 19.75],
+ROWS = [[1, "Seán O'Neill", "01234", "2024-01-05", 1234.5],
+        [2, "Zoë", "90210", "2024-02-17", 19.75],
         [3, "Bo Li", "00501", "2024-03-28", None]]
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
@@ -79,7 +80,8 @@ def test_another_encoding_is_named_and_leaves_no_copy(sluice):
 def test_a_late_change_of_type_loses_no_row_of_a_file_too_large_to_hold(sluice):
     rows = "".join(f"{n},{n},{n},{'x' * 100}\n" for n in range(160_000))
     sluice.write("t.csv", f"a,b,c,padding\n{rows}0.5,A7,NA,x\n")
-    result = sluice.json("query", "--db", "t.csv", "SELECT count(*), sum(a), max(b), count(c) FROM t")
+    sql = "SELECT count(*), sum(a), max(b), count(c) FROM t"
+    result = sluice.json("query", "--db", "t.csv", sql)
     assert result["rows"] == [[160_001, sum(range(160_000)) + 0.5, "A7", 160_000]]
     refusal = sluice.json("query", "--db", "t.csv", "SELECT count(*) FROM t, t AS u", status=1)
     assert refusal["rule"] == "cost_cap"
@@ -99,7 +101,7 @@ def test_a_folder_is_a_table_per_file(sluice):
     with Duck() as duck:
         duck.run(f"COPY (SELECT 1 AS id, 9 AS score) TO '{sluice.cwd}/scores.parquet'")
     (sluice.cwd / "scores.parquet").rename(sluice.cwd / folder / "scores.parquet")
-    sql = 'SELECT zip, team, scores.* FROM "sales 2024" JOIN people USING (id) JOIN scores USING (id)'
+    sql = 'SELECT zip, team, scores.* FROM "sales 2024" NATURAL JOIN people NATURAL JOIN scores'
     assert sluice.json("query", "--db", folder, sql)["rows"] == [["01234", "A", 1, 9]]
 
 
