@@ -2,6 +2,7 @@
 
 #include "analyst/dialogue.h"
 #include "analyst/filters.h"
+#include "analyst/namesakes.h"
 #include "analyst/proposal.h"
 #include "analyst/repair.h"
 #include "base/error.h"
@@ -65,43 +66,6 @@ static void note_failure(Answer *answer, const Attempt *attempt)
     answer->error = g_error_copy(attempt->error);
 }
 
-/* What the user said, and the SQL that the user saw or vouched for. */
-static char *words_that_settle(const Briefing *briefing)
-{
-    GString *said = g_string_new(briefing->asked);
-    for (size_t i = 0; i < briefing->turn_count; i++)
-        g_string_append_printf(said, "\n%s", briefing->turns[i].sql ? briefing->turns[i].sql : "");
-    for (guint i = 0; i < briefing->knowledge.pairs->len; i++)
-        g_string_append_printf(said, "\n%s",
-                               ((VerifiedPair *)briefing->knowledge.pairs->pdata[i])->sql);
-    const char *evidence = briefing->request->evidence;
-    g_string_append_printf(said, "\n%s", evidence ? evidence : "");
-    return g_string_free(said, FALSE);
-}
-
-/* The question for the user if `sql` reads one of several tables of a name, and neither the search
- * path nor the user has said which. Else NULL. */
-static char *ask_which_table(const Briefing *briefing, const char *sql)
-{
-    const Inventory *inventory = briefing->analyst->inventory;
-    g_autoptr(SqlStatement) statement = inventory_read_sql(inventory, sql);
-    if (!statement || statement->effects->len > 0)
-        return NULL;
-    g_autoptr(GPtrArray) read = inventory_entries_read(inventory, statement);
-    g_autofree char *said = words_that_settle(briefing);
-    for (guint i = 0; i < read->len; i++) {
-        const Entry *entry = read->pdata[i];
-        const Entry *meant = inventory_find(inventory, entry->table->name);
-        while (meant && !entry_is_singled_out(meant, said))
-            meant = meant->next_namesake;
-        if (entry->standing != NAME_AMBIGUOUS || meant)
-            continue;
-        g_autofree char *choices = entry_namesakes(inventory, entry);
-        return g_strdup_printf("Which table do you mean: %s?", choices);
-    }
-    return NULL;
-}
-
 /* A blank result from a value that is not stored earns one attempt beyond the limit. */
 static Next check_blank(Loop *loop, Attempt *attempt)
 {
@@ -141,7 +105,7 @@ static Next query_failed(const Loop *loop, Attempt *attempt, GError **error)
 static Next try_sql(Loop *loop, Attempt *attempt, GError **error)
 {
     const AskRequest *request = loop->request;
-    g_autofree char *question = ask_which_table(loop->briefing, attempt->sql);
+    g_autofree char *question = namesakes_question(loop->briefing, attempt->sql);
     if (question) {
         settle(loop->answer, OUTCOME_CLARIFY, NULL, question);
         return NEXT_FINISH;

@@ -1,6 +1,7 @@
 #include "analyst/context.h"
 
 #include "analyst/manifest.h"
+#include "analyst/save.h"
 #include "base/text.h"
 #include "policy/yaml.h"
 
@@ -183,11 +184,21 @@ Context *context_load(const Policy *policy, GError **error)
     g_autofree char *manifest = named && g_str_has_suffix(named, ".json")
                                     ? g_strdup(named)
                                     : g_build_filename(policy->folder, DBT_MANIFEST, NULL);
-    if (g_file_test(manifest, G_FILE_TEST_EXISTS) && !manifest_read(context, manifest, error))
+    if (g_file_test(manifest, G_FILE_TEST_IS_REGULAR) && !manifest_read(context, manifest, error))
         return NULL;
     if (g_file_test(context->path, G_FILE_TEST_EXISTS) && !read_file(context, error))
         return NULL;
     return g_steal_pointer(&context);
+}
+
+bool context_save_pair(Context *context, VerifiedPair pair, GError **error)
+{
+    if (!save_pair(context->path, "verified", pair, error))
+        return false;
+    VerifiedPair copy = {g_string_chunk_insert(context->strings, pair.question),
+                         g_string_chunk_insert(context->strings, pair.sql)};
+    g_array_append_val(context->verified, copy);
+    return true;
 }
 
 void context_free(Context *context)

@@ -1,5 +1,5 @@
 /* What a model cannot know from the database: the project's context file and dbt's manifest.
- * A Context owns all that it holds, and never changes, so threads may share it. */
+ * A Context owns all that it holds, and threads may share it as long as none saves a pair. */
 #pragma once
 
 #include "policy/policy.h"
@@ -50,6 +50,9 @@ typedef struct {
 
 /* Reads the context file and dbt's manifest of the policy's project. Either may be absent. */
 Context *context_load(const Policy *policy, GError **error);
+
+/* Adds the pair to the context file and to `context`. */
+bool context_save_pair(Context *context, VerifiedPair pair, GError **error);
 
 void context_free(Context *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Context, context_free)

@@ -127,16 +127,21 @@ const ResultSet *lookup_sample(const Lookup *lookup, ColumnRef column)
     Analyst *analyst = lookup->analyst;
     void *key = (void *)entry_column(column.entry, column.column);
     ResultSet *sample = g_hash_table_lookup(analyst->samples, key);
-    if (sample || !is_worth_reading(analyst, column.entry->table))
+    if (sample || g_hash_table_contains(analyst->samples, column.entry) ||
+        !is_worth_reading(analyst, column.entry->table))
         return sample;
     g_autoptr(GString) sql = g_string_new(NULL);
     g_string_printf(sql, "SELECT CASE WHEN %s(v) <= %d THEN v END, count(*)",
                     engines[analyst->dialect].length, FIT_MAX_VALUE_CHARS);
     append_source(sql, column, analyst->dialect, SAMPLE_ROWS);
     g_string_append_printf(sql, " GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", SAMPLE_VALUES + 1);
+    gint64 start = g_get_monotonic_time();
     sample = lookup_query(lookup, sql->str, SAMPLE_VALUES);
+    /* A table that is too slow for one column would spend all the time on its others. */
     if (sample)
         g_hash_table_insert(analyst->samples, key, sample);
+    else if (g_get_monotonic_time() - start >= QUERY_SECONDS * G_USEC_PER_SEC)
+        g_hash_table_insert(analyst->samples, (void *)column.entry, NULL);
     return sample;
 }
 

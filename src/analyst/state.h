@@ -13,7 +13,7 @@ struct Analyst {
     /* These follow the warehouse's schema. */
     Inventory *inventory;
     Ranker *ranker;
-    GHashTable *samples; /* a SchemaColumn to its values; see lookup.c */
+    GHashTable *samples; /* a SchemaColumn to its values, and an Entry that is too slow to NULL */
     gint64 samples_expire;
 };
 

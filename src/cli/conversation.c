@@ -164,19 +164,20 @@ static bool export(Conversation *conversation, const char *path, GError **error)
     return true;
 }
 
-/* A follow-up ("now by month") means nothing alone, so it is saved under a whole question. */
-static bool save(Conversation *conversation, const char *path, const char *list,
-                 const char *question, GError **error)
+/* A follow-up ("now by month") means nothing alone, so `question` may stand in for the last one. */
+static bool last_pair(const Conversation *conversation, const char *question, VerifiedPair *pair,
+                      GError **error)
 {
     if (!require_rows(conversation, error))
         return false;
-    VerifiedPair pair = {*question ? question : conversation->last->question,
-                         conversation->last->sql};
-    if (!*pair.question)
-        return fail(error, ERROR_INPUT,
-                    "give the question that this SQL answers after the command");
-    if (!save_pair(path, list, pair, error))
-        return false;
+    *pair = (VerifiedPair){*question ? question : conversation->last->question,
+                           conversation->last->sql};
+    return *pair->question ||
+           fail(error, ERROR_INPUT, "give the question that this SQL answers after the command");
+}
+
+static bool say_saved(const char *path, VerifiedPair pair)
+{
     terminal_say(stderr, STYLE_GREEN, "Saved in %s: %s", path, pair.question);
     return true;
 }
@@ -184,22 +185,20 @@ static bool save(Conversation *conversation, const char *path, const char *list,
 static bool save_verified(Conversation *conversation, const char *question, GError **error)
 {
     Context *context = conversation->session->asking->context;
-    if (!save(conversation, context->path, "verified", question, error))
-        return false;
-    VerifiedPair pair = {g_string_chunk_insert(context->strings,
-                                               *question ? question : conversation->last->question),
-                         g_string_chunk_insert(context->strings, conversation->last->sql)};
-    g_array_append_val(context->verified, pair);
-    return true;
+    VerifiedPair pair;
+    return last_pair(conversation, question, &pair, error) &&
+           context_save_pair(context, pair, error) && say_saved(context->path, pair);
 }
 
 static bool save_golden(Conversation *conversation, const char *argument, GError **error)
 {
     g_autofree char *first = g_strndup(argument, strcspn(argument, " "));
     bool names_file = g_str_has_suffix(first, ".yaml") || g_str_has_suffix(first, ".yml");
+    const char *path = names_file ? first : DEFAULT_GOLDEN_FILE;
     const char *question = argument + (names_file ? strlen(first) : 0);
-    return save(conversation, names_file ? first : DEFAULT_GOLDEN_FILE, "cases",
-                question + strspn(question, " "), error);
+    VerifiedPair pair;
+    return last_pair(conversation, question + strspn(question, " "), &pair, error) &&
+           save_pair(path, "cases", pair, error) && say_saved(path, pair);
 }
 
 static bool show_schema(Conversation *conversation, const char *table, GError **error)

@@ -106,6 +106,7 @@ def test_with_none_on_the_search_path_the_user_is_asked(sluice, model):
     answer = sluice.json("ask", *flags, "order ids")
     assert (answer["outcome"], answer["sql"]) == ("clarify", None)
     assert "analytics.orders or dbt_dev.orders" in answer["message"]
+    assert sluice.json("ask", *flags, "order ids in dbt_dev")["outcome"] == "clarify"
     assert sluice.json("ask", *flags, "order ids in analytics")["rows"] == [[1]]
     assert sluice.json("ask", *flags, "--allow-table", "analytics.*", "order ids")["rows"] == [[1]]
 

@@ -27,9 +27,10 @@ CREATE TABLE bands AS SELECT {name} AS name FROM digits a, digits b, digits c, d
 INSERT INTO bands VALUES ('The Rolling Stones'), ('Zoë O''Neil')"""
 
 
-@pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres", "mariadb"])
+@pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres", "mariadb",
+                                    pytest.param("trino", marks=pytest.mark.trino)])
 def test_a_column_with_too_many_values_to_read_is_searched(sluice, request, engine):
-    parts = ["'Rolling Number '", "a.d", "b.d", "c.d", "e.d", "' and friends'"]
+    parts = ["'Rolling Number '", *(f"CAST({alias}.d AS CHAR(1))" for alias in "abce"), "' and co'"]
     script = MANY.format(name=" || ".join(parts) if engine == "sqlite" else
                          f"concat({', '.join(parts)})")
     if engine in ("duckdb", "sqlite"):
@@ -47,8 +48,10 @@ def test_a_value_past_the_first_rows_is_found(sluice):
     assert found(sluice, database, "visits from sao tome") == ["São Tomé"]
 
 
-def test_a_column_that_cannot_be_read_costs_only_its_values(sluice):
+def test_a_view_that_fails_or_never_ends_costs_only_its_own_values(sluice):
     database = create_sqlite(sluice.cwd / "broken.sqlite", """
         CREATE TABLE towns (name TEXT); INSERT INTO towns VALUES ('Oslo');
-        CREATE VIEW odd AS SELECT json(name) AS name FROM towns""")
+        CREATE VIEW odd AS SELECT json(name) AS name FROM towns;
+        CREATE VIEW odd_names AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+            SELECT name AS odd_a, name AS odd_b, name AS odd_c FROM towns, n WHERE i < 0""")
     assert found(sluice, database, "odd names in oslo") == ["Oslo"]
