@@ -5,7 +5,7 @@ target_sources(tests-api-test_library PRIVATE ${api_sources})
 
 # ThreadSanitizer cannot share objects with AddressSanitizer, so the library is compiled once more.
 get_target_property(sources core SOURCES)
-list(FILTER sources EXCLUDE REGEX "/src/(server|evals|demo|scan|backfill|wiring)/")
+list(FILTER sources EXCLUDE REGEX "/src/(server|evals|demo|backfill|wiring)/")
 add_library(library_under_tsan OBJECT ${sources} ${api_sources})
 add_executable(tests-api-threads tests/api/threads.c $<TARGET_OBJECTS:library_under_tsan>)
 foreach(target library_under_tsan tests-api-threads)

@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(GString) json = g_string_new(NULL);
     GuardPolicy policy = {.tables = (char *[]){"orders", "analytics.*", "\"A.b\"", NULL}};
-    if (guard_check_to_json(json, text, length, dialect, &policy))
+    g_auto(Verdict) verdict = guard_check_to_json(json, text, length, dialect, &policy);
+    if (verdict_passed(&verdict))
         g_assert_true(count == 1 && only_queries);
     g_autoptr(json_t) parsed = json_loadb(json->str, json->len, 0, NULL);
     g_assert_nonnull(parsed);

@@ -18,9 +18,9 @@ struct sluice_policy {
 /* Each of these takes what it is given. */
 sluice_result *api_result_of_rows(ResultSet *rows);
 sluice_result *api_result_of_answer(Answer *answer);
-/* `json` is what sluice_result_json will give. */
-sluice_result *api_result_of_json(GString *json, sluice_status status, const char *rule,
-                                  const char *message);
+
+/* Takes `json`, which sluice_result_json will give. */
+sluice_result *api_result_of_verdict(const Verdict *verdict, GString *json);
 
 /* A refusal or a failure. `sql`, if given, places a refusal by line and column. */
 sluice_result *api_result_of_error(const GError *error, const char *sql);

@@ -49,20 +49,14 @@ sluice_result *sluice_check(const char *sql, const char *dialect, const sluice_p
         !sql_dialect_from_name(dialect, &known, &error))
         return api_result_of_error(error, NULL);
     GString *json = g_string_sized_new(100);
-    if (guard_check_to_json(json, sql, strlen(sql), known,
-                            policy ? &policy->settings->guard : &any_table))
-        return api_result_of_json(json, SLUICE_OK, NULL, NULL);
-    g_autoptr(json_t) refusal = json_loadb(json->str, json->len, JSON_ALLOW_NUL, NULL);
-    return api_result_of_json(json, SLUICE_REFUSED, json_text_at(refusal, "rule"),
-                              json_text_at(refusal, "reason"));
+    g_auto(Verdict) verdict = guard_check_to_json(json, sql, strlen(sql), known,
+                                                  policy ? &policy->settings->guard : &any_table);
+    return api_result_of_verdict(&verdict, json);
 }
 
 sluice_result *sluice_judge(const char *tool, const char *input, const char *folder,
                             const char *config)
 {
-    static const sluice_status statuses[] = {[DECISION_DENY] = SLUICE_REFUSED,
-                                             [DECISION_APPROVE] = SLUICE_NEEDS_APPROVAL,
-                                             [DECISION_PASS] = SLUICE_OK};
     g_autoptr(GError) error = NULL;
     if (!api_require(tool, "tool", &error) || !api_require(input, "input", &error))
         return api_result_of_error(error, NULL);
@@ -82,6 +76,5 @@ sluice_result *sluice_judge(const char *tool, const char *input, const char *fol
     Verdict shown = {judgement.verdict.decision, judgement.verdict.rule, reason, {0}};
     GString *json = g_string_new("{");
     verdict_append_json_members(json, &shown, NULL);
-    return api_result_of_json(g_string_append_c(json, '}'), statuses[shown.decision], shown.rule,
-                              reason);
+    return api_result_of_verdict(&shown, g_string_append_c(json, '}'));
 }

@@ -6,7 +6,6 @@
 
 typedef struct {
     sluice_result visible; /* first, so that each pointer converts to the other */
-    char *rule;
     char *message;
     GString *json; /* for rows and answers, NULL until it is asked for */
     ResultSet *rows;
@@ -16,9 +15,8 @@ typedef struct {
 static Result *result_of(sluice_status status, const char *rule, const char *message)
 {
     Result *result = g_new(Result, 1);
-    *result = (Result){.rule = g_strdup(rule), .message = message ? secrets_mask(message) : NULL};
-    result->visible =
-        (sluice_result){.status = status, .rule = result->rule, .message = result->message};
+    *result = (Result){.message = message ? secrets_mask(message) : NULL};
+    result->visible = (sluice_result){.status = status, .rule = rule, .message = result->message};
     return result;
 }
 
@@ -56,10 +54,12 @@ sluice_result *api_result_of_answer(Answer *answer)
     return &result->visible;
 }
 
-sluice_result *api_result_of_json(GString *json, sluice_status status, const char *rule,
-                                  const char *message)
+sluice_result *api_result_of_verdict(const Verdict *verdict, GString *json)
 {
-    Result *result = result_of(status, rule, message);
+    static const sluice_status statuses[] = {[DECISION_DENY] = SLUICE_REFUSED,
+                                             [DECISION_APPROVE] = SLUICE_NEEDS_APPROVAL,
+                                             [DECISION_PASS] = SLUICE_OK};
+    Result *result = result_of(statuses[verdict->decision], verdict->rule, verdict->reason);
     result->json = json;
     return &result->visible;
 }
@@ -68,7 +68,7 @@ sluice_result *api_result_of_error(const GError *error, const char *sql)
 {
     Result *result = result_of_error(error);
     result->json = g_string_new("{");
-    if (result->rule)
+    if (result->visible.rule)
         verdict_append_json_members(result->json, verdict_of_error(error), sql);
     else
         json_append_text(g_string_append(result->json, "\"error\":"), result->message, -1);
@@ -139,7 +139,6 @@ void sluice_result_free(sluice_result *result)
         result_free(whole->rows);
     if (whole->json)
         g_string_free(whole->json, TRUE);
-    g_free(whole->rule);
     g_free(whole->message);
     g_free(whole);
 }

@@ -255,10 +255,10 @@ void guard_append_tables_json(GString *out, const SqlStatement *statement)
     g_string_append_c(out, ']');
 }
 
-bool guard_check_to_json(GString *out, const char *text, size_t length, SqlDialect dialect,
-                         const GuardPolicy *policy)
+Verdict guard_check_to_json(GString *out, const char *text, size_t length, SqlDialect dialect,
+                            const GuardPolicy *policy)
 {
-    g_auto(Verdict) verdict = {0};
+    Verdict verdict = {0};
     g_autoptr(SqlStatement) statement =
         read_one(text, length, dialect, SQL_WITHOUT_JOINS, &verdict);
     if (statement)
@@ -271,5 +271,5 @@ bool guard_check_to_json(GString *out, const char *text, size_t length, SqlDiale
     g_string_append(out, ",\"tables\":");
     guard_append_tables_json(out, statement);
     g_string_append_c(out, '}');
-    return verdict_passed(&verdict);
+    return verdict;
 }

@@ -56,6 +56,6 @@ bool guard_allows_table(const GuardPolicy *policy, SqlDialect dialect, const Res
 /* Appends the distinct tables that the statement reads, as a JSON array. */
 void guard_append_tables_json(GString *out, const SqlStatement *statement);
 
-/* Appends the JSON object of `sluice check` for this text, and returns whether it is allowed. */
-bool guard_check_to_json(GString *out, const char *text, size_t length, SqlDialect dialect,
-                         const GuardPolicy *policy);
+/* Appends the JSON object of `sluice check` for this text, and returns its verdict. */
+Verdict guard_check_to_json(GString *out, const char *text, size_t length, SqlDialect dialect,
+                            const GuardPolicy *policy);

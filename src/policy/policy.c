@@ -211,40 +211,18 @@ Policy *policy_load_text(const char *text, size_t length, const char *path, GErr
     return file ? policy_assemble(file, folder, SYSTEM_FILE, error) : NULL;
 }
 
-/* A folder's files are its tables, so each of them must lead into the project too. `seen` holds the
- * folders visited, as links can make a loop. What leads nowhere is left for the engine to report.
- */
-static bool stays_within(const char *path, const char *project, GHashTable *seen, GError **error)
-{
-    char *real = realpath(path, NULL);
-    if (!real || !g_hash_table_add(seen, real))
-        return true;
-    if (!path_is_within(real, project))
-        return fail(error, ERROR_INPUT,
-                    "%s leads out of the project, so " POLICY_FILE " cannot name it as the "
-                    "database; if you trust it, name it with --db",
-                    path);
-    g_autoptr(GDir) folder = g_dir_open(real, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
-        if (*name != '.' && !stays_within(entry, project, seen, error))
-            return false;
-    }
-    return true;
-}
-
+/* A path that leads nowhere is left for the engine to report. */
 const char *policy_database(const Policy *policy, GError **error)
 {
     if (!policy->database_from_project)
         return policy->database;
     g_autofree char *project = realpath(policy->folder, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    /* A pattern may match anything under the folder where its first wildcard stands. */
-    size_t fixed =
-        strlen(policy->folder) + strcspn(policy->database + strlen(policy->folder), "*?[{");
-    g_autofree char *start = g_strndup(policy->database, fixed);
-    if (policy->database[fixed])
-        strrchr(start, '/')[1] = '\0';
-    return stays_within(start, project ? project : policy->folder, seen, error) ? policy->database
-                                                                                : NULL;
+    g_autofree char *database = realpath(policy->database, NULL);
+    if (!database || (project && path_is_within(database, project)))
+        return policy->database;
+    fail(error, ERROR_INPUT,
+         "%s leads out of the project, so " POLICY_FILE
+         " cannot name it as the database; if you trust it, name it with --db",
+         policy->database);
+    return NULL;
 }

@@ -6,6 +6,7 @@
 
 struct Service {
     ServiceOptions options;
+    SharedEngine *engine;
     Desk desks[SERVICE_MAX_RUNNING];
     GAsyncQueue *free_desks; /* the last one used comes first: it is open, and its caches warm */
 };
@@ -14,6 +15,7 @@ Service *service_new(const ServiceOptions *options)
 {
     Service *service = g_new0(Service, 1);
     service->options = *options;
+    service->engine = shared_engine_new();
     service->free_desks = g_async_queue_new();
     for (size_t i = 0; i < SERVICE_MAX_RUNNING; i++)
         g_async_queue_push(service->free_desks, &service->desks[i]);
@@ -27,6 +29,7 @@ void service_free(Service *service)
         g_clear_pointer(&desk->warehouse, warehouse_close);
     }
     g_async_queue_unref(service->free_desks);
+    shared_engine_free(service->engine);
     g_free(service);
 }
 
@@ -54,6 +57,7 @@ static Desk *take_desk(Service *service, const Cancel *cancel, GError **error)
         return desk;
     WarehouseOptions options = *service->options.warehouse;
     options.cancel = cancel;
+    options.engine = service->engine;
     desk->warehouse = warehouse_open(&options, error);
     if (!desk->warehouse) {
         release_desk(service, desk);

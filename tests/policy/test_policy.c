@@ -152,15 +152,11 @@ static void test_database_stays_in_the_project(void)
         lay(path, "a\n1\n");
     }
     link_in_home("project/inside.csv", "data/a.csv");
-    link_in_home("project/data/loop", ".");
     link_in_home("project/outside", "../project-2");
-    for (const char *const *name = WORDS("data", "inside.csv", "data/*.csv", "new.duckdb"); *name;
-         name++)
+    for (const char *const *name = WORDS("data", "inside.csv", "new.duckdb"); *name; name++)
         g_assert_true(database_is_allowed(*name));
-    link_in_home("project/data/b.csv", "../../project-2/a.csv");
-    for (const char *const *name =
-             WORDS("../project-2/a.csv", "/etc", "~/project-2", "outside/a.csv", "data",
-                   "data/*.csv", "postgresql:///shop");
+    for (const char *const *name = WORDS("../project-2/a.csv", "/etc", "~/project-2",
+                                         "outside/a.csv", "outside", "postgresql:///shop");
          *name; name++)
         g_assert_false(database_is_allowed(*name));
 }

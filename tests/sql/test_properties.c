@@ -49,7 +49,8 @@ static bool allows(const char *sql, size_t length, SqlDialect dialect)
     GuardPolicy policy = {.tables =
                               (char *[]){"customers", "orders", "order_items", "products", NULL}};
     g_autoptr(GString) ignored = g_string_new(NULL);
-    return guard_check_to_json(ignored, sql, length, dialect, &policy);
+    g_auto(Verdict) verdict = guard_check_to_json(ignored, sql, length, dialect, &policy);
+    return verdict_passed(&verdict);
 }
 
 /* Each @ is where a query may stand. */

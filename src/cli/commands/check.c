@@ -42,8 +42,9 @@ static bool check_line(GString *out, const char *line, size_t length, SqlDialect
                               "\"dialect\": \"postgres\"}");
     if (json_is_string(name) && !sql_dialect_from_name(json_string_value(name), &dialect, &error))
         return deny_line(out, error->message);
-    return guard_check_to_json(out, json_string_value(sql), json_string_length(sql), dialect,
-                               policy);
+    g_auto(Verdict) verdict =
+        guard_check_to_json(out, json_string_value(sql), json_string_length(sql), dialect, policy);
+    return verdict_passed(&verdict);
 }
 
 static Status check_lines(const char *path, SqlDialect dialect, const GuardPolicy *policy,
@@ -77,9 +78,9 @@ static Status check_text(const Args *args, const GString *sql, SqlDialect dialec
 {
     g_autoptr(GString) out = g_string_new(NULL);
     if (args_is(args, "format", "json")) {
-        bool allowed = guard_check_to_json(out, sql->str, sql->len, dialect, policy);
+        g_auto(Verdict) verdict = guard_check_to_json(out, sql->str, sql->len, dialect, policy);
         terminal_write(g_string_append_c(out, '\n'));
-        return allowed ? STATUS_DONE : STATUS_REFUSED;
+        return verdict_passed(&verdict) ? STATUS_DONE : STATUS_REFUSED;
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(SqlStatement) statement = guard_read_one(sql->str, sql->len, dialect, &error);
