@@ -2,6 +2,7 @@
 #include "warehouse/mysql/catalog.h"
 
 #include "warehouse/common/catalog.h"
+#include "warehouse/common/peek.h"
 #include "warehouse/mysql/connection.h"
 
 #include <string.h>
@@ -53,8 +54,12 @@ static bool estimate(void *connection, DriverJob *job, double *rows, GError **er
     g_autofree char *sql = g_strconcat(
         is_mariadb ? "EXPLAIN EXTENDED " : "EXPLAIN FORMAT=TRADITIONAL ", job->text, NULL);
     g_autoptr(ResultSet) plan = maria_select(mysql, sql, error);
-    *rows = plan ? rows_processed(plan) : 0;
-    return plan != NULL;
+    if (!plan)
+        return false;
+    *rows = rows_processed(plan);
+    if (plan->row_count == 1 && text_among(plan_text(plan, 0, "Extra"), WORDS("", "Using index")))
+        *rows = peek_cost(job, *rows);
+    return true;
 }
 
 static bool fetch(void *connection, DriverJob *job, ResultSet *result, GError **error)

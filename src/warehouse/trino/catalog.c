@@ -136,13 +136,12 @@ GHashTable *trino_scanned_rows(Trino *trino, const char *query, GError **error)
         const json_t *in_schema = json_object_get(table, "schemaTable");
         /* An unknown count is the string "NaN". */
         const json_t *count = json_object_get(json_object_get(input, "estimate"), "outputRowCount");
-        if (!json_is_number(count))
-            continue;
+        double estimate = json_is_number(count) ? json_number_value(count) : ROWS_UNKNOWN;
         char *name =
             trino_table_name(json_text_at(table, "catalog"), json_text_at(in_schema, "schema"),
                              json_text_at(in_schema, "table"));
         const double *earlier = g_hash_table_lookup(scanned, name);
-        double largest = MAX(json_number_value(count), earlier ? *earlier : 0);
+        double largest = earlier ? MAX(estimate, *earlier) : estimate;
         g_hash_table_insert(scanned, name, g_memdup2(&largest, sizeof largest));
     }
     return scanned;

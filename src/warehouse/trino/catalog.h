@@ -12,8 +12,8 @@ bool trino_read_role(void *connection, DriverJob *job, Role *role, GError **erro
 /* For a table that this job has resolved. */
 bool trino_has_column(const Trino *trino, const ResolvedTable *table, const char *column);
 
-/* The tables that `query` would scan: trino_table_name to an estimate of rows, a double. A table
- * with no statistics is left out. The caller frees it. */
+/* The tables that `query` would scan: trino_table_name to a double, which is an estimate of rows or
+ * ROWS_UNKNOWN. The caller frees it. */
 GHashTable *trino_scanned_rows(Trino *trino, const char *query, GError **error);
 
 /* The quoted, full name. The caller frees it. */

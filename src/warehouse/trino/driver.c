@@ -1,6 +1,12 @@
 /* Trino: the plan gives the rows that each table yields, and the proxy joins them. */
 #include "warehouse/trino/catalog.h"
 
+#include "warehouse/common/peek.h"
+
+/* For a table with no statistics: a scan of it passes the default cost cap, and a cross join of two
+ * does not. */
+#define ASSUMED_ROWS 1e5
+
 /* Trino takes no semicolon. The caller frees the result. */
 static char *query_of(const DriverJob *job)
 {
@@ -18,17 +24,26 @@ typedef struct {
 static void add_input(void *name G_GNUC_UNUSED, void *rows, void *data)
 {
     Inputs *inputs = data;
-    inputs->largest = MAX(inputs->largest, *(const double *)rows);
-    inputs->total += *(const double *)rows;
+    double *count = rows;
+    if (*count == ROWS_UNKNOWN)
+        *count = ASSUMED_ROWS;
+    inputs->largest = MAX(inputs->largest, *count);
+    inputs->total += *count;
+}
+
+/* NULL if the plan does not scan the statement's `index`th table. */
+static const double *scanned_rows(const Inputs *inputs, size_t index)
+{
+    const ResolvedTable *table = &inputs->trino->job->tables[index];
+    g_autofree char *name = trino_table_name(table->catalog, table->schema, table->name);
+    return g_hash_table_lookup(inputs->scanned, name);
 }
 
 /* A plan names a view's tables in its place, so a view counts as the largest of the inputs. */
 static double rows_of(void *data, size_t index)
 {
     const Inputs *inputs = data;
-    const ResolvedTable *table = &inputs->trino->job->tables[index];
-    g_autofree char *name = trino_table_name(table->catalog, table->schema, table->name);
-    const double *rows = g_hash_table_lookup(inputs->scanned, name);
+    const double *rows = scanned_rows(inputs, index);
     return rows ? *rows : inputs->largest;
 }
 
@@ -53,6 +68,8 @@ static bool estimate(void *connection, DriverJob *job, double *rows, GError **er
                         &(TableSizes){.rows = rows_of, .has_column = has_column, .data = &inputs})
                         .rows;
     *rows = MAX(joined, inputs.total);
+    if (job->statement->tables->len == 1 && scanned_rows(&inputs, 0))
+        *rows = peek_cost(job, *rows);
     return true;
 }
 

@@ -59,6 +59,14 @@ def test_the_cost_cap_tells_a_cross_join_from_an_equi_join(engine, probe):
         assert 5_000 < session.ask(query="SELECT sum(id) FROM big")["cost"] < 50_000
 
 
+@on(*SERVERS)
+def test_a_look_at_the_first_rows_is_cheap(engine, probe):
+    with probe(engine.db) as session:
+        assert session.ask(query="SELECT id FROM big LIMIT 10")["cost"] < 50
+        for sql in ("SELECT id FROM big ORDER BY id", "SELECT sum(id) FROM big"):
+            assert session.ask(query=f"{sql} LIMIT 10")["cost"] > 5_000
+
+
 @on(*EVERY_ENGINE)
 def test_a_timeout_stops_the_engine(engine, sluice):
     done = sluice.run("query", "--db", engine.db, "--max-cost=1e15", "--timeout",

@@ -84,3 +84,9 @@ def test_other_catalogs_need_their_full_name_on_the_allowlist(engine, probe):
         assert session.rows("SELECT name FROM TPCH.tiny.region ORDER BY 1 DESC")[0] == ["MIDDLE EAST"]
         assert session.ask(query="SELECT * FROM tpch.tiny.nation")["rule"] == "table_not_allowed"
         assert session.ask(query="SELECT * FROM system.runtime.nodes")["rule"] == "system_catalog"
+
+
+@on("trino")
+def test_a_cross_join_of_tables_without_statistics_is_refused(engine, probe):
+    with probe(engine.server.url("sf100", "tpch")) as session:
+        assert session.ask(query="SELECT count(*) FROM orders, customer")["rule"] == "cost_cap"
