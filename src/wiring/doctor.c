@@ -113,9 +113,13 @@ static void check_host(const Layout *layout, const Project *project, GPtrArray *
     g_autoptr(GPtrArray) places = g_ptr_array_new_null_terminated(2, g_free, TRUE);
     for (guint i = 0; i < host.files->len; i++)
         check_file(&host, project, host.files->pdata[i], places, report);
-    if (host_files_enable_plugin(&host)) {
+    PluginState plugin = host_files_plugin(&host);
+    if (plugin == PLUGIN_ON) {
         check_plugin(layout, project, report);
         g_ptr_array_add(places, g_strdup("the plugin"));
+    } else if (plugin == PLUGIN_NOT_INSTALLED) {
+        report_add(report, NOTE_WARNING, layout->title, "the plugin is enabled but not installed%s",
+                   places->len > 0 ? "; once it is, the hook will be doubled" : "");
     }
     g_autofree char *list = g_strjoinv(" and ", (char **)places->pdata);
     if (places->len == 0)

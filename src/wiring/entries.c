@@ -33,19 +33,29 @@ void host_files_clear(HostFiles *host)
     g_clear_pointer(&host->files, g_ptr_array_unref);
 }
 
-/* The nearest scope that names the plugin decides. */
-bool host_files_enable_plugin(const HostFiles *host)
+/* The value that a map of plugins, keyed by NAME@MARKETPLACE, has for sluice's. */
+static const json_t *our_plugin_in(const JsonFile *file, const char *key)
 {
-    for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
-        const char *name;
-        json_t *enabled;
-        json_object_foreach (json_object_get(host->scopes[scope]->root, "enabledPlugins"), name,
-                             enabled) {
-            if (g_str_has_prefix(name, "sluice@"))
-                return json_is_true(enabled);
-        }
+    const char *name;
+    json_t *value;
+    json_object_foreach (file ? json_object_get(file->root, key) : NULL, name, value) {
+        if (g_str_has_prefix(name, "sluice@"))
+            return value;
     }
-    return false;
+    return NULL;
+}
+
+/* The nearest scope that names the plugin decides. */
+PluginState host_files_plugin(const HostFiles *host)
+{
+    const json_t *enabled = NULL;
+    for (Scope scope = 0; scope < SCOPE_COUNT && !enabled; scope++)
+        enabled = our_plugin_in(host->scopes[scope], "enabledPlugins");
+    if (!json_is_true(enabled))
+        return PLUGIN_OFF;
+    g_autofree char *path = layout_home_path(host->layout, "plugins/installed_plugins.json");
+    g_autoptr(JsonFile) installed = json_file_load(path, SYNTAX_STRICT, NULL);
+    return our_plugin_in(installed, "plugins") ? PLUGIN_ON : PLUGIN_NOT_INSTALLED;
 }
 
 static json_t *wiring_for(const Layout *layout, const char *command, int timeout)

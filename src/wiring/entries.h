@@ -26,8 +26,10 @@ bool host_files_load(HostFiles *host, const Layout *layout, const Project *proje
 void host_files_clear(HostFiles *host);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostFiles, host_files_clear)
 
-/* Whether the settings switch on sluice's Claude Code plugin. */
-bool host_files_enable_plugin(const HostFiles *host);
+/* A project's settings can enable sluice's Claude Code plugin for a user who never installed it. */
+typedef enum { PLUGIN_OFF, PLUGIN_NOT_INSTALLED, PLUGIN_ON } PluginState;
+
+PluginState host_files_plugin(const HostFiles *host);
 
 /* The entries that run before a tool call, as an array of Entry. The caller unrefs it. */
 GArray *entries_find(const Layout *layout, const JsonFile *settings);

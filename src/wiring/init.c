@@ -82,7 +82,7 @@ static bool wire_host(const Layout *layout, const Project *project, const InitOp
     if (!host_files_load(&host, layout, project, error))
         return false;
     bool is_personal = options->scope == SCOPE_PERSONAL;
-    if (is_personal && host_files_enable_plugin(&host)) {
+    if (is_personal && host_files_plugin(&host) == PLUGIN_ON) {
         report_add(report, NOTE_OK, layout->title, "already wired by the plugin");
         return true;
     }
@@ -204,7 +204,7 @@ static bool unwire_host(const Layout *layout, const Project *project, GPtrArray 
             return false;
         report_change(report, project, layout->title, "unwired in", settings->path);
     }
-    if (host_files_enable_plugin(&host))
+    if (host_files_plugin(&host) == PLUGIN_ON)
         report_add(report, NOTE_WARNING, layout->title,
                    "the plugin is still on; `claude plugin uninstall sluice` removes it");
     return true;

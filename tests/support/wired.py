@@ -35,6 +35,13 @@ def take_off_path(sluice):
     os.unlink(shutil.which("sluice", path=sluice.env["PATH"]))
 
 
+def note_plugin_installed(sluice):
+    """Leaves the record that Claude Code keeps of an installed plugin."""
+    record = sluice.home / ".claude/plugins/installed_plugins.json"
+    record.parent.mkdir(parents=True)
+    record.write_text('{"version": 2, "plugins": {"sluice@sluice": [{"scope": "user"}]}}')
+
+
 def personal_file(sluice, host):
     return sluice.home.parent / PERSONAL_FILES[host]
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support.calls import logged
-from support.wired import ALL_HOSTS, personal_file, take_off_path
+from support.wired import ALL_HOSTS, note_plugin_installed, personal_file, take_off_path
 
 
 def problems(repo):
@@ -52,6 +52,8 @@ def test_it_names_a_doubled_hook(repo):
     shutil.copy(personal_file(repo, "claude"), repo.cwd / ".claude/settings.json")
     assert "doubled" in problems(repo)
     repo.write(".claude/settings.json", '{"enabledPlugins": {"sluice@sluice": true}}')
+    assert "not installed" in repo.run("doctor").stdout
+    note_plugin_installed(repo)
     assert "the plugin" in problems(repo)
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 from support.calls import DROP, shell_call
 from support.program import ROOT
-from support.wired import handlers, personal_file, run_handler, take_off_path
+from support.wired import handlers, note_plugin_installed, personal_file, run_handler, take_off_path
 
 PLUGIN = ROOT / "plugin"
 
@@ -40,6 +40,8 @@ def test_a_commit_waits_for_the_commit_hook_which_the_agent_may_install(repo):
 
 def test_init_does_not_double_the_plugin(repo):
     repo.write(".claude/settings.json", '{"enabledPlugins": {"sluice@sluice": true}}')
+    assert "would be wired" in repo.run("init", "--dry-run").stdout
+    note_plugin_installed(repo)
     repo.run("init")
     assert not personal_file(repo, "claude").exists()
     assert "plugin's hook fires" in repo.run("doctor").stdout

@@ -1,0 +1,2 @@
+// What the plugin takes from the runtime that OpenCode brings.
+declare module "node:child_process";
