@@ -11,7 +11,8 @@ from measure import ROOT, SLUICE, Row, compare
 STAGED_BYTES = 100_000_000
 COMMITS = 5000
 MANY_FILES = 50_000
-SOURCES = [Path("/usr/include"), Path(sysconfig.get_path("stdlib")), ROOT / "node_modules"]
+SOURCES = [Path("/usr/include"), Path(sysconfig.get_path("stdlib")),
+           (ROOT / "node_modules").resolve()]
 # Real source holds private keys for tests, so the scan may rightly exit 1.
 SCAN = ["sh", "-c", '"$0" scan "$@"; [ $? -le 1 ]', str(SLUICE)]
 
@@ -29,7 +30,7 @@ def repository(folder: Path) -> Path:
 
 def source_files() -> Iterator[bytes]:
     for source in SOURCES:
-        for path in sorted(source.resolve().rglob("*")):
+        for path in sorted(source.rglob("*")):
             if path.suffix in (".h", ".py", ".js", ".ts") and path.is_file():
                 yield path.read_bytes()
 
@@ -86,7 +87,7 @@ def rows(folder: Path) -> Iterator[Row]:
     yield small_commit(repository(folder / "small"))
     yield large_commit(repository(folder / "large"))
     yield long_range(repository(folder / "range"))
-    yield beside_md5sum("Scan folders of real source", folder, *map(Path.resolve, SOURCES))
+    yield beside_md5sum("Scan folders of real source", folder, *SOURCES)
     for number in range(MANY_FILES):
         path = folder / f"many/{number % 100}/{number}.sql"
         path.parent.mkdir(parents=True, exist_ok=True)
