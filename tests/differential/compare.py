@@ -58,7 +58,8 @@ def weigh(tally, oracle, dialect, sql, verdict):
         if tables != TABLES and oracle.judge(sql, tables) is not Outcome.READ:
             tally.findings["touches a table that is not listed"].append(sql)
     elif outcome is not Outcome.ERROR:
-        tally.findings["writes" if outcome is Outcome.WRITE else "is several statements"].append(sql)
+        kind = "writes" if outcome is Outcome.WRITE else "is several statements"
+        tally.findings[kind].append(sql)
 
 
 def compare(oracle, dialect, count, seed, folder):
@@ -73,18 +74,19 @@ def compare(oracle, dialect, count, seed, folder):
 def report(dialect, tally):
     print(f"{dialect}: {tally.statements} statements, {tally.allowed_reads} valid reads allowed, "
           f"{tally.refused_count()} refused, {tally.stopped_harm} harmful ones stopped")
-    for title, groups, shown in (("FINDING", tally.findings, 8), ("refused", tally.refused_reads, 3)):
+    for title, groups in (("FINDING", tally.findings), ("refused", tally.refused_reads)):
         for kind, texts in sorted(groups.items(), key=lambda group: -len(group[1]))[:12]:
             print(f"  {title}, {len(texts)} times: {kind!r}")
-            for sql in sorted(set(texts), key=len)[:shown]:
+            for sql in sorted(set(texts), key=len)[:4]:
                 print(f"    {json.dumps(sql)}", flush=True)
 
 
 def main(count, seed="0", *dialects):
     found = False
-    for dialect in dialects or DIALECTS:
+    dialects = dialects or DIALECTS
+    for dialect in dialects:
         with tempfile.TemporaryDirectory() as name, oracles.running(dialect, Path(name)) as oracle:
-            tally = compare(oracle, dialect, int(count) // len(dialects or DIALECTS), seed, Path(name))
+            tally = compare(oracle, dialect, int(count) // len(dialects), seed, Path(name))
         report(dialect, tally)
         found |= bool(tally.findings)
     return found

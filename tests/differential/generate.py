@@ -22,8 +22,8 @@ QUOTES = {"duckdb": ['""'], "postgres": ['""'], "sqlite": ['""', "``", "[]", "''
 STRINGS = {
     "duckdb": ["'{}'", "E'{}'", "e'{}'", "$${}$$", "$a${}$a$", "'a'\n'{}'", "E'a'\n'{}'", "N'{}'",
                "x'{}'", "varchar '{}'", "'a' --\n '{}'"],
-    "postgres": ["'{}'", "E'{}'", "U&'{}'", "$${}$$", "$a${}$a$", "'a'\n'{}'", "E'a'\r'{}'", "N'{}'",
-                 "B'{}'", "name'{}'", "E'a' --\n '{}'", "U&'{}' UESCAPE '!'"],
+    "postgres": ["'{}'", "E'{}'", "U&'{}'", "$${}$$", "$a${}$a$", "'a'\n'{}'", "E'a'\r'{}'",
+                 "N'{}'", "B'{}'", "name'{}'", "E'a' --\n '{}'", "U&'{}' UESCAPE '!'"],
     "sqlite": ["'{}'", '"{}"', "x'{}'", "$v({})", "@v({})", ":v::w({})", "#v({})"],
     "mysql": ["'{}'", '"{}"', "N'{}'", "_utf8'{}'", "x'{}'", "b'{}'", "'a' '{}'", "@'{}'", "@`{}`"],
 }
@@ -44,8 +44,9 @@ SOURCES = {
               "json_table(({query}), '$' COLUMNS (id int PATH '$')) j"],
 }
 VALUES = {
-    "duckdb": ["[x FOR x IN [{value}]][1]", "{{'k': {value}}}.k", "({value}).abs()", "(FROM {table})",
-               "list_transform([1], lambda salaries: 1)[1]", "{value}::int", "1_0", "#1"],
+    "duckdb": ["[x FOR x IN [{value}]][1]", "{{'k': {value}}}.k", "({value}).abs()", "1_0",
+               "list_transform([1], lambda salaries: 1)[1]", "{value}::int", "(FROM {table})",
+               "#1"],
     "postgres": ["(ARRAY[1])[{value}]", "(TABLE {table})", "{value}::int", "1 # {value}",
                  "substring('1' FROM {value} FOR 1)::int", "1 OPERATOR(pg_catalog.+) {value}"],
     "sqlite": ["1 IN {table}", "1 NOT IN {table}", "?", "?1", "1_0", "{value} NOTNULL"],
@@ -80,8 +81,8 @@ class Generator:
     def gap(self):
         if self.chance(0.93):
             return " "
-        return self.pick([self.pick(ODD_SPACES), f"/*{self.noise()}*/", f"-- {self.noise()}\n", "/**/",
-                          f"{self.pick(['--', '#'])}{self.noise()}{self.pick(ODD_SPACES)}"])
+        return self.pick([self.pick(ODD_SPACES), f"/*{self.noise()}*/", f"-- {self.noise()}\n",
+                          "/**/", f"{self.pick(['--', '#'])}{self.noise()}{self.pick(ODD_SPACES)}"])
 
     def quoted(self, text):
         opening, closing = self.native(QUOTES)
@@ -109,9 +110,11 @@ class Generator:
 
     def value(self, depth):
         if depth <= 0 or self.chance(0.3):
-            return self.pick(["1", "1", "2", "NULL", f"length({self.native(STRINGS).format(self.noise())})"])
+            string = self.native(STRINGS).format(self.noise())
+            return self.pick(["1", "1", "2", "NULL", f"length({string})"])
         return self.fill(self.native(VALUES) if self.chance(0.4) else self.pick([
-            "({query})", "({value})", "{value} + {value}", "1 -{value}", "coalesce({value}, {value})",
+            "({query})", "({value})", "{value} + {value}", "1 -{value}",
+            "coalesce({value}, {value})",
             "CASE WHEN EXISTS ({query}) THEN {value} END", "CAST({value} AS decimal(9, 0))",
             "CASE WHEN 1 IN ({query}) THEN 1 ELSE {value} END", "(({query}) UNION ({query}))",
             "max(1) OVER (ORDER BY {value})"]), depth)

@@ -1,5 +1,6 @@
 """Each server's conventions for connecting, what happens when a connection fails, and roles."""
 import socket
+from urllib.parse import quote
 
 import pytest
 
@@ -52,14 +53,15 @@ def test_mysql_conventions(engine, sluice):
     assert connects(sluice, f"{bare}?ssl-mode=VERIFY_IDENTITY&ssl-ca={server.certificate}")
     assert not connects(sluice, f"{bare}?ssl-ca={self_signed(sluice.cwd)[0]}")
     assert not connects(sluice, f"{bare}?ssl-mode=VERIFY_IDENTITY")
-    assert "sslmode" in sluice.run("query", "--db", f"{bare}?sslmode=x", "SELECT 1", status=2).stderr
+    misspelt = sluice.run("query", "--db", f"{bare}?sslmode=REQUIRED", "SELECT 1", status=2)
+    assert "unknown parameter sslmode" in misspelt.stderr
 
 
 @on("postgres", "mysql")
 def test_settings_that_change_how_text_is_read_are_pinned(engine, probe, tmp_path):
     if engine.name == "postgres":
-        url = f"{engine.db}&client_encoding=SJIS&options=" + "%20".join(f"-c{setting}" for setting in (
-            "standard_conforming_strings%3Doff", "DateStyle%3DGerman", "extra_float_digits%3D-3"))
+        options = "-cstandard_conforming_strings=off -cDateStyle=German -cextra_float_digits=-3"
+        url = f"{engine.db}&client_encoding=SJIS&options={quote(options)}"
         sql = r"SELECT 'é\', ', amount FROM salaries --', DATE '2024-01-31', 0.1::float8 + 0.2"
     else:
         url = engine.db
@@ -77,7 +79,8 @@ def test_settings_that_change_how_text_is_read_are_pinned(engine, probe, tmp_pat
 def test_no_password_is_shown_or_logged(sluice, scheme):
     place = f"127.0.0.1:{free_port()}"
     for password in ("QQ", "QQ@QQ", "QQ/QQ", "QQ?QQ", "QQ%QQ", "QQ#QQ", "QQ QQ", "QQ:QQ", "[QQ"):
-        for url in (f"{scheme}://me:{password}@{place}/db", f"{scheme}://{place}/?password={password}"):
+        for url in (f"{scheme}://me:{password}@{place}/db",
+                    f"{scheme}://{place}/?password={password}"):
             done = sluice.run("query", "--db", url, "SELECT 1", status=2)
             assert done.stderr and "QQ" not in (done.stdout + done.stderr).upper(), url
 
@@ -122,7 +125,8 @@ def test_prepared_statements_that_vanish_as_behind_a_pooler(engine, probe, tmp_p
 def test_a_cap_and_a_timeout_over_tls(engine, sluice):
     url = engine.server.tcp_url(engine.database)
     url += "?sslmode=require" if engine.name == "postgres" else "?ssl-mode=REQUIRED"
-    assert sluice.json("query", "--db", url, "--max-rows=20000", "SELECT 1 FROM big a, big b")["truncated"]
+    result = sluice.json("query", "--db", url, "--max-rows=20000", "SELECT 1 FROM big a, big b")
+    assert result["truncated"]
     assert "timeout" in sluice.run("query", "--db", url, "--timeout=0.2", SLOW, status=2).stderr
 
 

@@ -9,11 +9,13 @@ pytestmark = needs_data
 # Chinook names things in snake case on PostgreSQL, and in camel case on SQLite.
 CHINOOK = [
     "SELECT billing_country, count(*), round(sum(total), 2) FROM invoice GROUP BY 1",
-    "SELECT g.name, count(*), max(milliseconds) FROM track JOIN genre g USING (genre_id) GROUP BY 1",
+    "SELECT g.name, count(*), max(milliseconds) FROM track JOIN genre g USING (genre_id)"
+    " GROUP BY 1",
     "SELECT e.last_name, b.last_name FROM employee e LEFT JOIN employee b"
     " ON b.employee_id = e.reports_to",
     "SELECT artist_id, name FROM artist WHERE artist_id NOT IN (SELECT artist_id FROM album)",
-    "SELECT track_id, unit_price * quantity, rank() OVER (PARTITION BY invoice_id ORDER BY track_id)"
+    "SELECT track_id, unit_price * quantity,"
+    " rank() OVER (PARTITION BY invoice_id ORDER BY track_id)"
     " FROM invoice_line WHERE invoice_id < 100",
 ]
 

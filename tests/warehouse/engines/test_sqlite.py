@@ -16,7 +16,7 @@ def test_a_session_sees_changes_and_a_replaced_file(make, probe):
     database = make("CREATE TABLE t (n); INSERT INTO t VALUES (1);")
     with probe(database.db) as session:
         assert session.rows("SELECT * FROM t") == [["1"]]
-        database.sql("DROP TABLE t; CREATE TABLE u (n); CREATE VIEW t AS SELECT 2, 3 FROM (SELECT 1)")
+        database.sql("DROP TABLE t; CREATE TABLE u (n); CREATE VIEW t AS SELECT 2, 3")
         assert session.rows("SELECT * FROM t LEFT JOIN u") == [["2", "3", None]]
         make("CREATE TABLE t (n); INSERT INTO t VALUES (4);").db.replace(database.db)
         assert session.rows("SELECT * FROM t") == [["4"]]
@@ -69,7 +69,8 @@ def test_sparse_rowids_do_not_inflate_the_cost(make, probe):
 @pytest.mark.parametrize("sql", [
     "SELECT length(zeroblob(900000000) || 'x')",
     "SELECT length(group_concat(zeroblob(1000000) || 'x')) FROM big",
-    "SELECT " + ", ".join(f"printf('%.9000000c', '{n}')" for n in range(9)) + " FROM big ORDER BY id",
+    "SELECT " + ", ".join(f"printf('%.9000000c', '{n}')" for n in range(9))
+    + " FROM big ORDER BY id",
 ])
 def test_the_memory_limit(shop_on, sluice, sql):
     sluice.write("sluice.yaml", "guard: {max_memory: 10MB}")

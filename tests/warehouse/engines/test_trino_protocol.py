@@ -62,7 +62,8 @@ def test_a_password_or_token_goes_over_verified_https_only(gateway, sluice):
     for url in (gateway.unverified, f"{gateway.url}&SSL=false"):
         sluice.run("query", "--db", url, SQL, env={"TRINO_PASSWORD": "open"}, status=2)
     assert gateway.credentials == set()
-    assert sluice.json("query", "--db", gateway.url.replace("me@", "me:op%40n@"), SQL)["rows"] == [[4]]
+    with_password = gateway.url.replace("me@", "me:op%40n@")
+    assert sluice.json("query", "--db", with_password, SQL)["rows"] == [[4]]
     sluice.run("query", "--db", gateway.url, SQL, env={"TRINO_ACCESS_TOKEN": "t"})
     assert gateway.credentials == {"Basic " + base64.b64encode(b"me:op@n").decode(), "Bearer t"}
 
@@ -81,7 +82,7 @@ def test_the_documented_failures_are_retried_and_others_are_errors(gateway, prob
 @on("trino")
 def test_other_catalogs_need_their_full_name_on_the_allowlist(engine, probe):
     with probe(engine.db, "nation", "tpch.tiny.region") as session:
-        assert session.rows("SELECT name FROM TPCH.tiny.region ORDER BY 1 DESC")[0] == ["MIDDLE EAST"]
+        assert session.rows("SELECT max(name) FROM TPCH.tiny.region") == [["MIDDLE EAST"]]
         assert session.ask(query="SELECT * FROM tpch.tiny.nation")["rule"] == "table_not_allowed"
         assert session.ask(query="SELECT * FROM system.runtime.nodes")["rule"] == "system_catalog"
 
