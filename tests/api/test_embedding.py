@@ -73,8 +73,10 @@ def test_a_callers_duckdb_is_guarded_and_left_as_it_was():
 def test_separate_handles_do_not_race(tmp_path):
     databases = [create_sqlite(tmp_path / "shop.sqlite"),
                  duckdb.create_duckdb(tmp_path / "shop.duckdb", SHOP)] * 3
-    # gcc 12's runtime cannot start under the widest address randomisation.
-    program = ["setarch", "-R", SANITIZED / "bin/tests/api/threads"]
+    program = [SANITIZED / "bin/tests/api/threads"]
+    # gcc 12's runtime fails under the widest address randomisation; turn that off where we may.
+    if subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0:
+        program = ["setarch", "-R", *program]
     # The system's libraries are not instrumented, so their own locks are invisible.
     env = {**SANITIZER_ENV, "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
     assert output(*program, tmp_path / "audit.jsonl", *databases, **env) == ""

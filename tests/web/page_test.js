@@ -1,10 +1,10 @@
-// The page in Chromium, against the server at $LINK. test_page.py starts that and runs this.
+// The page in Chromium, against the mock at $LINK and a script at $SCRIPTED. test_page.py runs it.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import { chromium } from "playwright-core";
 
-const { LINK, CHROMIUM } = process.env;
+const { LINK, SCRIPTED, CHROMIUM } = process.env;
 const REVENUE = "Which product categories bring in the most revenue?";
 let browser;
 
@@ -16,7 +16,8 @@ after(() => browser.close());
 /** Also fails on a script's error, a breach of the content policy, or a request to elsewhere. */
 function pageTest(name, options, body) {
   test(name, async () => {
-    const page = await browser.newPage(options);
+    const { link = LINK, ...settings } = options;
+    const page = await browser.newPage({ reducedMotion: "reduce", ...settings });
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
     page.on(
@@ -25,9 +26,9 @@ function pageTest(name, options, body) {
     );
     page.on(
       "request",
-      (sent) => new URL(sent.url()).origin === new URL(LINK).origin || problems.push(sent.url()),
+      (sent) => new URL(sent.url()).origin === new URL(link).origin || problems.push(sent.url()),
     );
-    await page.goto(options.link ?? LINK);
+    await page.goto(link);
     await body(page);
     assert.deepEqual(problems, []);
     await page.close();
@@ -91,6 +92,20 @@ pageTest("reviewed SQL waits, and edited SQL meets the guard", {}, async (page) 
   assert.equal((await column(page, 1)).length, 1000);
   await page.getByText("there are more rows").waitFor();
 });
+
+pageTest(
+  "refused attempts and progress show, and work can be stopped",
+  { link: SCRIPTED },
+  async (page) => {
+    await ask(page, "What is five?");
+    assert.deepEqual(await column(page, 1), ["5"]);
+    assert.match(await page.locator(".attempts").textContent(), /not_a_query.*DROP TABLE t/s);
+    await ask(page, "Dawdle");
+    await page.locator(".turn:last-child .progress", { hasText: "model" }).waitFor();
+    await page.getByRole("button", { name: "Stop" }).click();
+    await page.getByText("You stopped it").waitFor();
+  },
+);
 
 pageTest("numbers are exact, and sort by value from the keyboard", {}, async (page) => {
   await runSql(

@@ -1,10 +1,10 @@
-"""Runs page_test.js in Chromium against a server on the demo warehouse."""
+"""Runs page_test.js in Chromium against servers on the demo warehouse."""
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
-from support.serving import HttpServer, suspend_a_write
+from support.serving import HttpServer, scripted_model, suspend_a_write
 
 
 def test_the_page(sluice):
@@ -12,8 +12,11 @@ def test_the_page(sluice):
     sluice.run("seed", "demo.duckdb")
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     assert chromium, "install Chromium, or name it in CHROMIUM"
-    with HttpServer(sluice, "--db", "demo.duckdb") as server:
+    model = scripted_model(sluice, "[ -e tried ] || { touch tried; echo DROP TABLE t; exit; }\n"
+                                   "grep -q Dawdle && exec sleep 60; echo SELECT 5")
+    with (HttpServer(sluice, "--db", "demo.duckdb") as demo,
+          HttpServer(sluice, "--db", "demo.duckdb", "--model", model) as scripted):
+        env = {**sluice.env, "LINK": demo.link, "SCRIPTED": scripted.link, "CHROMIUM": chromium}
         done = subprocess.run(["node", Path(__file__).with_name("page_test.js")], text=True,
-                              env={**sluice.env, "LINK": server.link, "CHROMIUM": chromium},
-                              capture_output=True, timeout=300)
+                              env=env, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
