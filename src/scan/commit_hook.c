@@ -71,8 +71,10 @@ static bool locate(const char *folder, Hook *hook, GError **error)
     if (!answer)
         return false;
     g_auto(GStrv) paths = g_strsplit(answer, "\n", -1);
-    if (g_strv_length(paths) != 3)
-        return fail(error, ERROR_FAILED, "cannot find git's hooks; git 2.31 or later is needed");
+    if (g_strv_length(paths) != 3) {
+        fail(error, ERROR_FAILED, "cannot find git's hooks; git 2.31 or later is needed");
+        return false;
+    }
     *hook = (Hook){g_strdup(paths[0]), g_strdup(paths[2]),
                    g_build_filename(paths[2], "pre-commit", NULL), text_of(paths[2], "pre-commit"),
                    is_inside(paths[2], paths[1])};

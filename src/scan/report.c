@@ -107,7 +107,10 @@ void scan_append_json(GString *out, const Scan *scan)
     }
     g_string_append_printf(out, "],\"suppressed\":%s],\"files\":%zu,\"excluded\":%zu,",
                            suppressed->str, scan->files, scan->excluded);
-    verdict_append_json_members(out, &scan->verdict, NULL);
+    /* A commit that waits for a human is refused meanwhile. */
+    Verdict shown = scan->verdict;
+    shown.decision = verdict_passed(&shown) ? DECISION_PASS : DECISION_DENY;
+    verdict_append_json_members(out, &shown, NULL);
     if (scan->request)
         g_string_append_printf(out, ",\"request\":\"%s\"", scan->request);
     g_string_append(out, "}\n");
