@@ -132,7 +132,7 @@ static bool record(Warehouse *warehouse, const QueryRequest *request, const Resu
         entry.event = AUDIT_REFUSED;
         entry.rule = refusal->rule;
         entry.reason = refusal->reason;
-    } else if (failure) {
+    } else if (!result) {
         entry.reason = reason = warehouse_error_for_model(warehouse, failure, entry.statement);
     } else {
         entry.details = details = json_pack("{sIsb}", "rows", (json_int_t)result->row_count,

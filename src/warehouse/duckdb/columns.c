@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct {
-    char name[25];
+    char name[28];
     ColumnKind kind;
     bool needs_cast; /* the C interface does not describe how its vectors are laid out */
 } TypeFacts;

@@ -225,8 +225,7 @@ static bool read_best_head(DuckSession *session, const CsvSource *source, Head *
         g_auto(Head) head = {.source = *source};
         head.source.separator = *separator;
         head.source.width = bound_width(source->text, *separator);
-        if (head.source.width > MAX_COLUMNS && *separator == source->separator)
-            return fail(error, ERROR_INPUT, "it has more than %d columns", MAX_COLUMNS);
+
         if (head.source.width == 1 || head.source.width > MAX_COLUMNS ||
             !read_head(session, &head, NULL) || head.usual_length < 2 ||
             head.votes <= best->votes || splits_only_values(&head))
@@ -245,6 +244,10 @@ static bool read_best_head(DuckSession *session, const CsvSource *source, Head *
 
 GStrv csv_find_layout(DuckSession *session, CsvSource *source, GError **error)
 {
+    if (bound_width(source->text, source->separator) > MAX_COLUMNS) {
+        fail(error, ERROR_INPUT, "it has more than %d columns", MAX_COLUMNS);
+        return NULL;
+    }
     source->style = CSV_PROBING;
     g_auto(Head) head = {0};
     if (!read_best_head(session, source, &head, error))
