@@ -18,3 +18,7 @@ target_link_options(tests-api-threads PRIVATE -fno-sanitize=all -fsanitize=threa
 set_target_properties(library_under_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_target_properties(tests-api-threads PROPERTIES OUTPUT_NAME threads
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/tests/api)
+
+# The tests build the example against an installation. This tells the linter how it is compiled.
+add_library(library_example OBJECT EXCLUDE_FROM_ALL examples/library/example.c)
+target_include_directories(library_example PRIVATE include)
