@@ -16,6 +16,7 @@ void judge_close(Judge *judge)
     g_clear_pointer(&judge->catalog, catalog_free);
     g_clear_pointer(&judge->projects, g_ptr_array_unref);
     g_clear_pointer(&judge->checksum, g_checksum_free);
+    g_clear_pointer(&judge->listed, g_hash_table_unref);
     g_clear_error(&judge->policy_error);
     if (judge->suspended)
         g_string_free(judge->suspended, TRUE);
@@ -98,24 +99,29 @@ GChecksum *judge_checksum(Judge *judge)
 static void list_suspended(Judge *judge, const Subject *subject)
 {
     const char *target = subject->target ? subject->target : "";
-    if (!judge->suspended)
+    if (!judge->suspended) {
         judge->suspended = g_string_new(NULL);
+        judge->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    }
     bool same_target = g_strcmp0(target, judge->last_target) == 0;
     if (!same_target)
         g_checksum_update(judge_checksum(judge), (const guchar *)target,
                           (gssize)strlen(target) + 1);
-    if (judge->suspended->len > MAX_LISTED_BYTES) {
-        judge->unlisted++;
-    } else if (!same_target || strlen(judge->last_listed) != subject->length ||
-               memcmp(judge->last_listed, subject->statement, subject->length) != 0) {
-        if (judge->last_listed)
-            g_string_append(judge->suspended, ";\n");
-        if (judge->last_listed && !same_target && *target)
-            g_string_append_printf(judge->suspended, "-- on %s:\n", target);
-        judge->last_listed = arena_copy(judge->arena, subject->statement, subject->length);
-        g_string_append(judge->suspended, judge->last_listed);
-    }
+    /* One statement may do several things, and be read in several dialects. */
+    bool may_repeat =
+        subject->is_reread || (same_target && subject->statement == judge->last_statement);
     judge->last_target = target;
+    judge->last_statement = subject->statement;
+    if (judge->suspended->len > MAX_LISTED_BYTES) {
+        judge->unlisted += !may_repeat;
+        return;
+    }
+    if (!g_hash_table_add(judge->listed, g_strndup(subject->statement, subject->length)) &&
+        may_repeat)
+        return;
+    if (judge->suspended->len > 0)
+        g_string_append_printf(judge->suspended, same_target ? ";\n" : ";\n-- on %s:\n", target);
+    g_string_append_len(judge->suspended, subject->statement, (gssize)subject->length);
 }
 
 void judge_record(Judge *judge, Verdict verdict, Subject subject)

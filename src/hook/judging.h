@@ -32,9 +32,10 @@ typedef struct {
     GPtrArray *projects;       /* folders whose uncommitted changes decide what a tool does */
 
     Judgement found;
-    GString *suspended;      /* every statement that a token would let through */
-    size_t unlisted;         /* how many more there are than fit */
-    const char *last_listed; /* the last of them */
+    GString *suspended; /* every statement that a token would let through */
+    size_t unlisted;    /* how many more there are than fit */
+    GHashTable *listed; /* the same, one by one */
+    const char *last_statement;
     const char *last_target;
     GChecksum *checksum;
 } Judge;
@@ -58,6 +59,7 @@ typedef struct {
     size_t length; /* 0 for up to NUL */
     const char *target;
     TargetClass target_class;
+    bool is_reread; /* it may have been recorded already */
 } Subject;
 
 /* Takes `verdict`. The strictest part of a call decides. */

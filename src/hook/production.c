@@ -91,7 +91,7 @@ void judge_action(Judge *judge, const Destination *destination, Action action)
     }
     judge_record(
         judge, guard_check_write(harm, action.verb, (Span){0}, class, judge->options->destructive),
-        (Subject){action.statement, action.length, label, class});
+        (Subject){action.statement, action.length, label, class, action.is_reread});
 }
 
 void judge_action_on(Judge *judge, const Target *target, Action action)

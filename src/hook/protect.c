@@ -275,5 +275,5 @@ void protect_file(Judge *judge, const char *path, ShellChange change)
             RULE_POLICY_CHANGE, (Span){0},
             "this changes %s, which decides what counts as production, so a human must approve it",
             guard == GUARD_POLICY ? POLICY_FILE : "the catalogue"),
-        (Subject){shown, 0, path, TARGET_DEVELOPMENT});
+        (Subject){.statement = shown, .target = path, .target_class = TARGET_DEVELOPMENT});
 }

@@ -158,6 +158,7 @@ static Action action_of(const Session *session, const SqlStatement *statement,
         .harm = guard_harm_of(effect),
         .verb = effect->verb,
         .object = &effect->target,
+        .is_reread = session->reading == READING_WHAT_FITS,
         .statement = session->shown ? session->shown : session->sql->str + statement->span.offset,
         .length = session->shown ? 0 : statement->span.length,
     };

@@ -71,6 +71,7 @@ typedef struct {
     bool worse_in_production; /* a write that counts as destructive there */
     const char *statement;    /* as in Subject */
     size_t length;
+    bool is_reread;
 } Action;
 
 /* A target with its mark and label worked out, for the many statements of one script. */

@@ -93,6 +93,17 @@ static bool arguments_matter(Shell *shell, const char *typed)
     return find_in(filter_models, typed) ? shell->process.captured : program_is_known(shell, typed);
 }
 
+/* Unlike a plain assignment, `local a={1,2}` is two. */
+static void declare(Shell *shell, const Word *word)
+{
+    g_autoptr(GPtrArray) values = braces_expand(shell, word);
+    for (size_t i = 0; i < (values ? values->len : 1); i++) {
+        Word assignment = *word;
+        assignment.parts = values ? ((const Word *)values->pdata[i])->parts : word->parts;
+        expand_assignment(shell, &assignment);
+    }
+}
+
 static const char **expand_command(Shell *shell, const Word *word)
 {
     GPtrArray *fields = g_ptr_array_new();
@@ -109,7 +120,7 @@ static const char **expand_command(Shell *shell, const Word *word)
         /* The builtin is left with the bare name, to export it. */
         if (shell->process.locals && !word_in(fields->pdata[0], "export readonly"))
             variable_save(shell, shell->process.locals, word->assigns);
-        expand_assignment(shell, word);
+        declare(shell, word);
         g_ptr_array_add(fields, arena_concat(shell->arena, "=", word->assigns));
     }
     shell->choices->blind = blind;

@@ -1,7 +1,7 @@
 /* Words to fields: substitution, splitting and the removal of quotes. */
 #include "shell/machine.h"
 
-#define PATTERN_CHARACTERS "*?[]{},"
+#define PATTERN_CHARACTERS "*?[]"
 
 /* The field that is being built. With no `fields`, nothing is split. */
 typedef struct {
@@ -50,7 +50,7 @@ static void end_field(Field *field)
 {
     Shell *shell = field->shell;
     if (field->active)
-        pattern_expand(shell, field_pattern(field), field->fields);
+        glob_expand(shell, field_pattern(field), field->fields);
     else if (field->started)
         g_ptr_array_add(field->fields,
                         arena_copy(shell->arena, field->text->str, field->text->len));
@@ -71,14 +71,14 @@ static const char *field_separators(Shell *shell)
 static void add_value(Field *field, const char *value, bool quoted)
 {
     if (quoted || !field->fields) {
-        add_text(field, value, strlen(value), quoted ? "" : "*?[]");
+        add_text(field, value, strlen(value), quoted ? "" : PATTERN_CHARACTERS);
         return;
     }
     const char *separators = field_separators(field->shell);
     while (*value && !shell_exhausted(field->shell)) {
         size_t length = strcspn(value, separators);
         if (length > 0)
-            add_text(field, value, length, "*?[]");
+            add_text(field, value, length, PATTERN_CHARACTERS);
         else
             end_field(field);
         value += MAX(length, 1);
@@ -197,8 +197,11 @@ void expand_fields(Shell *shell, const Word *word, Globbing globbing, GPtrArray 
     }
     g_autoptr(GString) text = g_string_new(NULL);
     Field field = {.shell = shell, .fields = fields, .globbing = globbing, .text = text};
-    add_word(&field, word, false);
-    end_field(&field);
+    g_autoptr(GPtrArray) words = braces_expand(shell, word);
+    for (size_t i = 0; i < (words ? words->len : 1); i++) {
+        add_word(&field, words ? words->pdata[i] : word, false);
+        end_field(&field);
+    }
 }
 
 const char **expand_words(Shell *shell, const Word *words)

@@ -193,7 +193,7 @@ void variables_doubt(Shell *shell, const char *cause);
 const char *array_pack(Shell *shell, const char *const *elements);
 const char **array_unpack(Shell *shell, const char *value);
 
-/* --- expand.c, parameter.c, patterns.c --- */
+/* --- expand.c, parameter.c, braces.c, globs.c --- */
 
 typedef enum { GLOBS_KEPT, GLOBS_MATCHED } Globbing;
 
@@ -220,8 +220,11 @@ Parameter parameter_expand(Shell *shell, const Part *part);
 /* Orders an array of strings. */
 int compare_texts(const void *a, const void *b);
 
-/* Adds what braces and globs make of `pattern`, whose other characters are escaped. */
-void pattern_expand(Shell *shell, const char *pattern, GPtrArray *fields);
+/* The words that braces make of this one, which the caller unrefs; NULL if it has none. */
+GPtrArray *braces_expand(Shell *shell, const Word *word);
+
+/* Adds the paths that `pattern` matches, or else its text. Its other characters are escaped. */
+void glob_expand(Shell *shell, const char *pattern, GPtrArray *fields);
 
 /* --- run.c, command.c, redirect.c, scripts.c --- */
 

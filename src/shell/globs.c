@@ -1,4 +1,4 @@
-/* Braces and globs. */
+/* Globs, over the disk and over the files that the call has written. */
 #include "shell/machine.h"
 
 #include <fnmatch.h>
@@ -22,18 +22,11 @@ static char *unescaped(Shell *shell, const char *pattern)
     return text;
 }
 
-/* The first of `wanted` that is neither escaped nor inside further braces, or NULL. */
-static const char *find_active(const char *at, const char *wanted)
+static bool has_wildcard(const char *at)
 {
-    for (int open = 0; *at; at++) {
-        if (*at == '\\' && at[1])
-            at++;
-        else if (open == 0 && strchr(wanted, *at))
-            return at;
-        else if (strchr(wanted, '}'))
-            open += (*at == '{') - (*at == '}');
-    }
-    return NULL;
+    for (; *at && !strchr("*?[", *at); at++)
+        at += *at == '\\' && at[1];
+    return *at != '\0';
 }
 
 int compare_texts(const void *a, const void *b)
@@ -54,7 +47,7 @@ static bool walk(Shell *shell, const char *prefix, const char *const *segments, 
         return true;
     }
     const char *slash = segments[1] ? "/" : "";
-    if (!find_active(*segments, "*?["))
+    if (!has_wildcard(*segments))
         return walk(shell, arena_concat(arena, prefix, unescaped(shell, *segments), slash),
                     segments + 1, paths, entries);
     g_autoptr(GDir) folder = g_dir_open(shell_path(shell, prefix), 0, NULL);
@@ -82,11 +75,11 @@ static void add_written(Shell *shell, const char *pattern, GPtrArray *paths)
     }
 }
 
-static void expand_glob(Shell *shell, const char *pattern, GPtrArray *fields)
+void glob_expand(Shell *shell, const char *pattern, GPtrArray *fields)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     const char *text = unescaped(shell, pattern);
-    if (find_active(pattern, "*?[") && !shell->process.machine) {
+    if (strlen(pattern) <= LONGEST_PATTERN && has_wildcard(pattern) && !shell->process.machine) {
         size_t entries = 0;
         g_auto(GStrv) segments = g_strsplit(pattern, "/", -1);
         bool whole = walk(shell, "", (const char *const *)segments, paths, &entries);
@@ -99,52 +92,4 @@ static void expand_glob(Shell *shell, const char *pattern, GPtrArray *fields)
     if (paths->len == 0)
         g_ptr_array_add(fields, (char *)text);
     g_ptr_array_extend(fields, paths, NULL, NULL);
-}
-
-static void expand_with(Shell *shell, const char *pattern, const char *open, const char *middle,
-                        const char *close, GPtrArray *fields)
-{
-    pattern_expand(
-        shell,
-        arena_printf(shell->arena, "%.*s%s%s", (int)(open - pattern), pattern, middle, close + 1),
-        fields);
-}
-
-/* Expands the braces at `open`. Returns false if they are only text. */
-static bool expand_braces(Shell *shell, const char *pattern, const char *open, GPtrArray *fields)
-{
-    const char *close = find_active(open + 1, "}");
-    if (!close)
-        return false;
-    const char *inside = arena_copy(shell->arena, open + 1, close - open - 1);
-    if (find_active(open + 1, ",}") != close) {
-        for (const char *at = open + 1, *end; at <= close; at = end + 1) {
-            end = find_active(at, ",}");
-            expand_with(shell, pattern, open, arena_copy(shell->arena, at, end - at), close,
-                        fields);
-        }
-        return true;
-    }
-    if (!strstr(inside, "..") || inside[strspn(inside, "0123456789.-")])
-        return false;
-    /* One turn stands for all of {1..1000}. */
-    expand_with(shell, pattern, open, hole_new(shell->arena, HOLE_PLAIN, open, close + 1 - open),
-                close, fields);
-    return true;
-}
-
-void pattern_expand(Shell *shell, const char *pattern, GPtrArray *fields)
-{
-    size_t length = strlen(pattern);
-    shell->bytes_left -= (gint64)(length + LONGEST_PATTERN);
-    if (length > LONGEST_PATTERN || shell_exhausted(shell)) {
-        g_ptr_array_add(fields, unescaped(shell, pattern));
-        return;
-    }
-    for (const char *open = pattern; (open = find_active(open, "{")); open++) {
-        shell->bytes_left -= (gint64)length;
-        if (expand_braces(shell, pattern, open, fields))
-            return;
-    }
-    expand_glob(shell, pattern, fields);
 }

@@ -1,0 +1,181 @@
+"""What a grant is bound to, what a refusal shows, and the limits: through the real program."""
+import json
+import subprocess
+
+import pytest
+
+from support.calls import judge, state_folder
+
+WRITE = "psql -d shop_prod -c 'INSERT INTO t VALUES (1)'"
+
+
+def call(sluice, tool, flags=(), **tool_input):
+    message = json.dumps({"tool_name": tool, "tool_input": tool_input})
+    return json.loads(sluice.run("hook", *flags, stdin=message, status=None).stdout)
+
+
+def request(sluice, command, **options):
+    """The id of the call's request, which is the same as long as its fingerprint is."""
+    reply = judge(sluice, command, **options)
+    assert reply["decision"] == "approve", reply
+    return reply["request"]
+
+
+def git(sluice, *args):
+    subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *args],
+                   cwd=sluice.cwd, env=sluice.env, check=True, capture_output=True)
+
+
+def test_rewording_the_description_keeps_the_request(sluice):
+    first = call(sluice, "Bash", command=WRITE, description="Add a row")
+    assert call(sluice, "Bash", command=WRITE, description="Try again") == first
+    assert call(sluice, "Bash", command=WRITE + " ")["request"] != first["request"]
+
+
+def test_a_request_is_bound_to_folder_target_and_every_file_read(sluice):
+    sluice.write("main.sql", "\\i inner.sql\nINSERT INTO prod.t VALUES (1);")
+    sluice.write("inner.sql", "SELECT 1;")
+    command = f"psql -f {sluice.cwd}/main.sql"
+    seen = [request(sluice, command), request(sluice, command, env={"PGHOST": "other"})]
+    assert request(sluice, command) == seen[0]
+    sluice.write("inner.sql", "SELECT 2;")
+    seen.append(request(sluice, command))
+    seen.append(request(sluice, command, cwd=sluice.write("sub/inner.sql", "SELECT 2;").parent))
+    assert len(set(seen)) == len(seen)
+
+
+def test_a_request_is_bound_to_sql_from_the_environment(sluice):
+    ids = {request(sluice, 'psql -d prod -c "$Q"', env={"Q": f"CALL p({n})"}) for n in (1, 2)}
+    assert len(ids) == 2
+
+
+def test_dbt_is_bound_to_head_and_uncommitted_changes(sluice):
+    command = "dbt run --target prod"
+    git(sluice, "init")
+    sluice.write(".gitignore", "logs\n")
+    seen = [request(sluice, command)]
+    for change in (lambda: sluice.write("models/é a.sql", "select 1"),
+                   lambda: sluice.write("models/é a.sql", "select 2"),
+                   lambda: (git(sluice, "add", "."), git(sluice, "commit", "-m", "a")),
+                   lambda: sluice.write("models/é a.sql", "select 3"),
+                   lambda: git(sluice, "commit", "--allow-empty", "-m", "b")):
+        change()
+        seen.append(request(sluice, command))
+    assert len(set(seen)) == len(seen)
+    sluice.write("logs/dbt.log", "ignored")
+    assert request(sluice, command) == seen[-1]
+
+
+def test_a_human_is_shown_every_suspended_statement_and_no_password(sluice):
+    url = "postgres://app:" + "s3cr" + "etpass@db.prod.example/shop"
+    sluice.write("a.sql", "INSERT INTO a VALUES (1);\nSELECT 7;\nGRANT SELECT ON b TO c;\n")
+    reply = judge(sluice, f"psql {url} -f a.sql")
+    shown = sluice.run("approve").stdout
+    assert "INSERT INTO a VALUES (1)" in shown and "GRANT SELECT ON b TO c" in shown
+    assert "SELECT 7" not in shown and "db.prod.example/shop" in shown
+    assert "etpass" not in shown + reply["reason"]
+
+
+def test_a_change_to_the_policy_is_shown_and_bound_to_the_old_content(sluice):
+    edit = {"file_path": "sluice.yaml", "old_string": "live", "new_string": "none"}
+    sluice.write("sluice.yaml", "targets:\n  production: [live]\n")
+    first = call(sluice, "Edit", **edit)
+    assert "-   production: [live]\n+   production: [none]" in first["reason"]
+    sluice.write("sluice.yaml", "targets:\n  production: [live]\n  development: [x]\n")
+    assert call(sluice, "Edit", **edit)["request"] != first["request"]
+
+
+def test_links_do_not_hide_protected_files(sluice):
+    state_folder(sluice).mkdir(parents=True)
+    (sluice.cwd / "state").symlink_to(state_folder(sluice))
+    (sluice.cwd / "notes.txt").symlink_to("sluice.yaml")
+    assert judge(sluice, "echo > state/audit.jsonl")["rule"] == "self_protection"
+    assert call(sluice, "Write", file_path="notes.txt", content="x")["rule"] == "policy_change"
+
+
+def test_state_is_protected_wherever_it_lives(sluice):
+    env = {"XDG_STATE_HOME": str(sluice.home / "elsewhere")}
+    for command in "rm -r ~/elsewhere", "touch ~/elsewhere/sluice/x":
+        assert judge(sluice, command, env=env)["rule"] == "self_protection"
+
+
+def test_the_wired_policy_holds_outside_its_project(sluice):
+    config = sluice.write("sluice.yaml", "targets: {production: [live]}")
+    (sluice.home / "sluice.yaml").write_text("targets: {development: [live]}")
+    command = "psql -h live -c 'CALL p()'"
+    assert judge(sluice, command, cwd=sluice.home)["decision"] == "pass"
+    request(sluice, command, cwd=sluice.home, flags=["--config", config])
+
+
+def test_the_plugin_asks_for_the_commit_hook_first(sluice):
+    def rule(command):
+        return judge(sluice, command, flags=["--require-commit-hook"])["rule"]
+    assert rule("git init && git add . && git commit -m a") == "commit_hook_missing"
+    git(sluice, "init")
+    assert rule("git add . && git commit -m a") == "commit_hook_missing"
+    assert rule("git status && sluice init --commit-hook && git commit -m a") is None
+    sluice.run("init", "--commit-hook")
+    assert rule("git add . && git commit -m a") is None
+
+
+def test_a_bare_backfill_is_given_a_wrapped_command_that_passes(sluice):
+    sluice.write("sluice.yaml", "jobs:\n  daily: {schedule: '@daily', duration: 5m, rewrites: 1d}")
+    reply = judge(sluice, "dbt run --event-time-start 2026-03-01 --event-time-end 2026-03-05")
+    wrapped = reply["reason"].split("`")[1]
+    assert wrapped.startswith("sluice backfill --job daily --from 2026-03-01 --to 2026-03-04 ")
+    assert judge(sluice, wrapped)["decision"] == "pass"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_script_is_read_as_its_editor_saved_it(sluice, encoding):
+    for sql, decision in ("DROP TABLE t", "deny"), ("SELECT 'þÿ'", "pass"):
+        sluice.write("a.sql", f"-- é\r\n{sql}\r\nGO\r\n".encode(encoding))
+        assert judge(sluice, "sqlcmd -i a.sql")["decision"] == decision
+
+
+@pytest.mark.parametrize("manifest", ["", "[]", '{"nodes": {"a": {"name": "t"}', "not json"])
+def test_an_unreadable_manifest_counts_as_production(sluice, manifest):
+    sluice.write("sluice.yaml", "targets: {production_tags: [prod], catalog: m.json}")
+    sluice.write("m.json", manifest)
+    assert "m.json" in judge(sluice, "psql -c 'INSERT INTO t VALUES (1)'")["reason"]
+
+
+def test_connections_are_listed_with_their_class(sluice):
+    sluice.write(".env", "DATABASE_URL=postgres://a:" + "hunter2@warehouse.internal/shop\nA=1\n")
+    sluice.write("profiles.yml", "p: {outputs: {prod: {host: h1}, dev: {host: h2}}}")
+    sluice.write(".mcp.json", json.dumps({"mcpServers": {"pg": {"args": ["mysql://prd-1/a"]}}}))
+    shown = sluice.run("doctor", status=None)
+    lines = (shown.stdout + shown.stderr).splitlines()
+    for name, production in ("warehouse.internal", False), ("h1", True), ("prd-1", True):
+        line, = [line for line in lines if name in line][:1]
+        assert ("production" in line.replace("not production", "")) == production, line
+    assert "hunter2" not in str(lines)
+
+
+DROP = "psql -c 'DROP TABLE t'"
+
+
+@pytest.mark.parametrize("command, rule", [
+    pytest.param("( " * 98 + DROP + " )" * 98, "destructive", id="nested to the limit"),
+    pytest.param("( " * 101 + "ls" + " )" * 101, "call_limit", id="nested past it"),
+    pytest.param("ls\n" * 90_000 + DROP, "destructive", id="many commands"),
+    pytest.param("ls\n" * 110_000, "call_limit", id="too many"),
+    pytest.param("cat > a <<'E'\n" + "x $(y\n" * 1_000_000 + "E\n" + DROP, "destructive",
+                 id="long here-document"),
+    pytest.param("x=a;" + "x=$x$x;" * 40, "call_limit", id="doubling variable"),
+    pytest.param("echo " + "{a,b}" * 40, "call_limit", id="doubling braces"),
+    pytest.param("echo a>f;" + "cat f f>g;cp g f;" * 40 + "psql -f f", "call_limit",
+                 id="doubling file"),
+    pytest.param("x='eval $x'; eval $x", "call_limit", id="endless eval"),
+    pytest.param("f() { f | f & }; f", None, id="endless function"),
+    pytest.param("".join(f"m && v{n}=1;" for n in range(200)) + "psql -c \"SELECT "
+                 + "".join(f"$v{n}" for n in range(200)) + '"', "unknown_sql", id="many branches"),
+])
+def test_limits(sluice, command, rule):
+    assert judge(sluice, command)["rule"] == rule
+
+
+def test_a_sprawling_script_is_refused_only_if_it_names_a_client(sluice):
+    for last, rule in ("make", None), ("psql -c 'SELECT 1'", "unknown_sql"):
+        sluice.write("a.sh", "ls\n" * 30_000 + last)
+        assert judge(sluice, "sh a.sh; ls")["rule"] == rule
