@@ -4,6 +4,9 @@
 
 #include "warehouse/common/catalog.h"
 
+#include <fnmatch.h>
+#include <string.h>
+
 /* 1259 is pg_class. With no catalog to scan, a new session plans this far sooner than a join. */
 static const char table_sql[] =
     "SELECT a.type, a.object_names[1], a.object_names[2], pg_catalog.pg_table_is_visible(r) "
@@ -78,10 +81,33 @@ static void words_clear(Words *words)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Words, words_clear)
 
+/* Values of these types print as names from the catalog, so casting numbers to one lists it. */
+static bool is_catalog_type(const char *name)
+{
+    return text_listed(name, strlen(name),
+                       "regclass regtype regrole regnamespace regproc regprocedure regoper "
+                       "regoperator aclitem _regclass _regtype _regrole _regnamespace _regproc "
+                       "_regprocedure _regoper _regoperator _aclitem");
+}
+
+/* The server calls these stable, which says nothing of what they show. */
+static bool reads_catalog(const char *name)
+{
+    const char *const *patterns =
+        WORDS("to_reg*", "reg*in", "reg*out", "has_*_privilege", "acl*", "makeaclitem",
+              "format_type", "oidvectortypes", "row_security_active", "pg_tablespace_*",
+              "pg_partition_*", "pg_*_is_visible");
+    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
 FunctionStanding postgres_function_standing(const char *name, char volatility)
 {
     if (volatility == 'u')
         return FUNCTION_USER_DEFINED;
+    if (reads_catalog(name))
+        return FUNCTION_UNSAFE;
     /* These are volatile only because each call gives another value. */
     bool only_varies = text_among(
         name, WORDS("random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid",
@@ -115,6 +141,8 @@ static bool judge_calls(const Words *words, const ResultSet *rows, FunctionStand
         functions[i] = volatility
                            ? postgres_function_standing(sql_name_part(&call->name, 0), volatility)
                            : FUNCTION_MISSING;
+        if (is_catalog_type(sql_name_part(&call->name, 0)))
+            functions[i] = FUNCTION_UNSAFE;
     }
     return doubtful;
 }
@@ -160,9 +188,23 @@ static size_t *ask_about_tables(Postgres *postgres, const GArray *tables, Result
     return row_of;
 }
 
+static Verdict refuse_catalog_types(const SqlStatement *statement)
+{
+    for (guint i = 0; i < statement->types->len; i++) {
+        const SqlName *type = &g_array_index(statement->types, SqlName, i);
+        if (is_catalog_type(sql_name_part(type, 0)))
+            return verdict_deny(RULE_SYSTEM_CATALOG, type->span,
+                                "a cast to %s reads the catalog; ask for the schema instead",
+                                sql_name_part(type, 0));
+    }
+    return verdict_pass();
+}
+
 bool postgres_resolve(Postgres *postgres, const SqlStatement *statement, ResolvedTable *tables,
                       FunctionStanding *functions, GError **error)
 {
+    if (!verdict_to_error(refuse_catalog_types(statement), error))
+        return false;
     g_auto(Words) words = words_of(statement);
     g_autoptr(ResultSet) table_rows = catalog_rows_new();
     g_autoptr(ResultSet) word_rows = catalog_rows_new();

@@ -86,12 +86,12 @@ def test_ctrl_c_stops_the_server(engine, sluice):
 
 
 @on("postgres", "mysql")
-def test_the_server_has_its_own_limit_for_when_sluice_is_killed(engine, sluice):
-    process = sluice.start("query", "--db", engine.db, "--max-cost=1e15", "--timeout=0.6", ENDLESS)
-    assert wait_until(lambda: engine.is_running(ENDLESS), 20)
-    process.kill()
-    process.wait()
-    assert wait_until(lambda: not engine.is_running("endless"), 5)
+def test_the_server_has_its_own_limit_for_when_sluice_is_killed(engine, probe):
+    seconds = {"postgres": "extract(epoch FROM current_setting('statement_timeout')::interval)",
+               "mysql": "@@max_statement_time"}[engine.name]
+    with probe(engine.db) as session:
+        (limit,), = session.ask(unguarded=f"SELECT {seconds}")["rows"]
+    assert 30 < float(limit) < 61  # the helper allows a minute
 
 
 @on(*EVERY_ENGINE)

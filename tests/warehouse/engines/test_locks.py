@@ -104,3 +104,13 @@ def test_with_no_allowlist_only_the_catalogs_are_closed(engine, probe):
         mistake = session.ask(query="SELECT no_such_column FROM orders")
         assert (mistake["rule"], "no_such_column" in mistake["error"]) == (None, True)
         assert session.rows("SELECT 1") == [["1"]]
+
+
+@on("postgres")
+def test_casts_and_functions_do_not_list_the_catalog(engine, probe):
+    with probe(engine.db, *ALLOWED) as session:
+        for value in ("n::regclass", "CAST(n AS pg_catalog.regrole)", "regtype(n)", "n.regclass",
+                      "ARRAY[n]::regclass[]", "format_type(n, NULL)", "to_regclass('salaries')",
+                      "has_table_privilege(n, 'select')", "(n::oid).pg_tablespace_location"):
+            assert session.ask(query=f"SELECT {value} FROM generate_series(1, 9) n").get("rule")
+        assert session.rows("SELECT pg_typeof(to_tsvector('english'::regconfig, 'a'))")
