@@ -96,7 +96,7 @@ def gold_tables(questions: list[Question], dialect: str, folder: Path) -> list[s
 
 
 def schema_for(database: Path, question: str) -> bytes:
-    return subprocess.run([SLUICE, "schema", "--db", database, "--format", "json", "--for", question],
+    return subprocess.run([SLUICE, "schema", "--db", database, "--format=json", "--for", question],
                           cwd=database.parent, check=True, capture_output=True).stdout
 
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from measure import SLUICE, Row, compare, median_ms, peak_mib
+from measure import SLUICE, Command, Row, compare, median_ms, peak_mib
 
 QUESTION = "Which customers in germany had the highest refund amount for each product category?"
 WORDS = """account address amount balance campaign category channel city contract country customer
@@ -36,8 +36,9 @@ def create_schema(path: Path, tables: int, columns: int) -> Path:
 
 def ranking_row(title: str, database: Path, target: float | None) -> Row:
     """What --for adds to a command that reads the same catalog and describes one table."""
-    ranked = [SLUICE, "schema", "--db", database, "--for", QUESTION]
-    ours, floor = median_ms([ranked, [SLUICE, "schema", "--db", database, "first"]], database.parent)
+    ranked: Command = [SLUICE, "schema", "--db", database, "--for", QUESTION]
+    described: Command = [SLUICE, "schema", "--db", database, "first"]
+    ours, floor = median_ms([ranked, described], database.parent)
     return Row(f"index and rank {title}", "command line", ours - floor,
                "the goal" if target else "reading the catalog", target or floor,
                peak_mib(ranked, database.parent), 1 if target else None)
@@ -50,7 +51,8 @@ def rows(folder: Path) -> Iterator[Row]:
                       create_schema(folder / "wide.sqlite", 100, 1500), None)
     for scale in (1, 100):
         shop = folder / f"shop{scale}.duckdb"
-        subprocess.run([SLUICE, "seed", shop, "--scale", str(scale)], check=True, capture_output=True)
-        ask = [SLUICE, "ask", "--db", shop, "How has monthly revenue changed?"]
+        subprocess.run([SLUICE, "seed", shop, "--scale", str(scale)], check=True,
+                       capture_output=True)
+        ask: Command = [SLUICE, "ask", "--db", shop, "How has monthly revenue changed?"]
         yield compare(f"ask the mock, with value look-up, at scale {scale}", ask, "without look-up",
                       [*ask, "--no-values"], folder)

@@ -34,6 +34,11 @@ struct Entry {
 };
 
 typedef struct {
+    const Entry *entry;
+    guint column;
+} ColumnRef;
+
+typedef struct {
     Schema *schema;
     Entry *entries; /* sorted by schema and name */
     guint count;

@@ -68,18 +68,6 @@ ResultSet *lookup_query(const Lookup *lookup, const char *sql, size_t max_rows)
     return warehouse_query(lookup->analyst->warehouse, &request, NULL);
 }
 
-typedef struct {
-    ColumnRef ref;
-    float priority;
-} RankedColumn;
-
-static int compare_columns(const void *a, const void *b)
-{
-    float left = ((const RankedColumn *)a)->priority;
-    float right = ((const RankedColumn *)b)->priority;
-    return (left < right) - (left > right);
-}
-
 /* A column of SQLite that declares no type may hold text. */
 bool lookup_holds_text(const SchemaColumn *column)
 {
@@ -92,13 +80,13 @@ GArray *lookup_text_columns(const GPtrArray *entries, const Ranking *ranking)
     for (guint place = 0; place < MIN(entries->len, MAX_TABLES); place++) {
         const Entry *entry = entries->pdata[place];
         for (guint i = 0; i < entry_column_count(entry); i++) {
-            float named = ranking ? ranking_column_score(ranking, entry, i) : 0;
+            float named = ranking_column_score(ranking, entry, i);
             RankedColumn column = {{entry, i}, named + 1.0F / (float)(place + 1)};
             if (lookup_holds_text(entry_column(entry, i)))
                 g_array_append_val(ranked, column);
         }
     }
-    g_array_sort(ranked, compare_columns);
+    ranked_columns_sort(ranked);
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(ColumnRef));
     for (guint i = 0; i < MIN(ranked->len, MAX_COLUMNS); i++)
         g_array_append_val(columns, g_array_index(ranked, RankedColumn, i).ref);

@@ -17,15 +17,10 @@ Lookup lookup_begin(Analyst *analyst, const Cancel *cancel);
 /* NULL if the query failed or the time is spent. The caller frees the result. */
 ResultSet *lookup_query(const Lookup *lookup, const char *sql, size_t max_rows);
 
-typedef struct {
-    const Entry *entry;
-    guint column;
-} ColumnRef;
-
 bool lookup_holds_text(const SchemaColumn *column);
 
-/* The text columns of the first tables of `entries`, the likeliest first, as ColumnRef. `ranking`
- * may be NULL. The caller unrefs the array. */
+/* The text columns of the first tables of `entries`, the likeliest first, as ColumnRef.
+ * The caller unrefs the array. */
 GArray *lookup_text_columns(const GPtrArray *entries, const Ranking *ranking);
 
 /* The column's commonest values, each in a row with its count, or NULL. A value that is too long

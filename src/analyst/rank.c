@@ -211,3 +211,15 @@ float ranking_column_score(const Ranking *ranking, const Entry *entry, guint col
            field_weights[FIELD_COLUMN_NOTE] *
                label_score(ranking, entry_column_description(entry, column));
 }
+
+static int compare_columns(const void *a, const void *b)
+{
+    float left = ((const RankedColumn *)a)->priority;
+    float right = ((const RankedColumn *)b)->priority;
+    return (left < right) - (left > right);
+}
+
+void ranked_columns_sort(GArray *columns)
+{
+    g_array_sort(columns, compare_columns);
+}

@@ -28,3 +28,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
 
 /* 0 if the question has no word of the column's name or description. */
 float ranking_column_score(const Ranking *ranking, const Entry *entry, guint column);
+
+typedef struct {
+    ColumnRef ref;
+    float priority;
+} RankedColumn;
+
+/* Highest priority first; equals keep their order. */
+void ranked_columns_sort(GArray *columns);

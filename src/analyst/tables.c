@@ -40,18 +40,6 @@ static size_t table_tokens(const ShownTable *shown, SqlDialect dialect)
     return model_estimate_tokens(text->len);
 }
 
-typedef struct {
-    guint column;
-    float priority;
-} RankedColumn;
-
-static int compare_columns(const void *a, const void *b)
-{
-    float left = ((const RankedColumn *)a)->priority;
-    float right = ((const RankedColumn *)b)->priority;
-    return (left < right) - (left > right);
-}
-
 /* What a column is worth besides the question's words, in the units of a column's score. */
 static float standing_worth(const Entry *entry, const SchemaColumn *column)
 {
@@ -74,16 +62,17 @@ static ShownTable narrow(const Entry *entry, const Ranking *ranking, size_t budg
     ShownTable shown = {entry, g_new(bool, count), count};
     g_autoptr(GArray) columns = g_array_sized_new(FALSE, FALSE, sizeof(RankedColumn), count);
     for (guint i = 0; i < count; i++) {
-        RankedColumn ranked = {i, ranking_column_score(ranking, entry, i) +
-                                      standing_worth(entry, entry_column(entry, i))};
+        RankedColumn ranked = {{entry, i},
+                               ranking_column_score(ranking, entry, i) +
+                                   standing_worth(entry, entry_column(entry, i))};
         g_array_append_val(columns, ranked);
         shown.hidden[i] = true;
     }
-    g_array_sort(columns, compare_columns);
+    ranked_columns_sort(columns);
     g_autoptr(GString) text = g_string_new(NULL);
     describe_table(text, &shown, dialect);
     for (guint i = 0; i < count; i++) {
-        guint column = g_array_index(columns, RankedColumn, i).column;
+        guint column = g_array_index(columns, RankedColumn, i).ref.column;
         describe_column(text, entry, column, dialect);
         if (i > 0 && model_estimate_tokens(text->len) > budget)
             break;

@@ -12,7 +12,8 @@ CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES cust
 CREATE TABLE salaries (id INTEGER, person TEXT, amount INTEGER);
 INSERT INTO customers VALUES (1, 'Ada Quill', 'USA', 'a customer who owes zebra77 for orders'),
     (2, 'Bo Marsh', 'Germany', 'hunter-note'), (3, 'Cy Vale', 'USA', NULL);
-INSERT INTO orders VALUES (1, 1, 'shipped', 4711), (2, 2, 'refunded', 8150), (3, 1, 'shipped', 9021);
+INSERT INTO orders VALUES (1, 1, 'shipped', 4711), (2, 2, 'refunded', 8150),
+    (3, 1, 'shipped', 9021);
 INSERT INTO salaries VALUES (1, 'Germany Jones', 71000);
 """
 

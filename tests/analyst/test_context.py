@@ -108,8 +108,8 @@ MANIFEST = {
                               "kwargs": {"to": 'ref("shop", "people")', "field": "id"}}},
     },
     "sources": {
-        "source.shop.crm.stores": {"resource_type": "source", "source_name": "crm", "name": "stores",
-                                   "identifier": "t_stores", "schema": "main"},
+        "source.shop.crm.stores": {"resource_type": "source", "source_name": "crm",
+                                   "name": "stores", "identifier": "t_stores", "schema": "main"},
         "source.shop.hr.people": {"resource_type": "source", "source_name": "hr", "name": "people",
                                   "schema": "hr", "description": "Another table altogether"},
     },

@@ -27,7 +27,8 @@ def test_a_follow_up_sees_earlier_questions_and_sql_but_no_rows(sluice, model):
     done = converse(sluice, scripted, "the largest order", "", "now by status", "/new", "other")
     assert [answer["rows"][0] for answer in answers(done)][:2] == [[9021], ["refunded", 1]]
     _, follow_up, fresh = scripted.prompts
-    assert "the largest order" in follow_up and "max(total)" in follow_up and "9021" not in follow_up
+    assert "the largest order" in follow_up and "max(total)" in follow_up
+    assert "9021" not in follow_up
     assert "largest" not in fresh
 
 

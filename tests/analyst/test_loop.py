@@ -129,10 +129,11 @@ def test_a_table_that_was_left_out_is_brought_in(sluice, model, first):
     assert ["CREATE TABLE orders" in prompt for prompt in scripted.prompts] == [False, True]
 
 
-@pytest.mark.parametrize("typed, status", [("y\n", 0), ("YES\n", 0), ("n\n", 1), ("\n", 1), ("", 1)])
+@pytest.mark.parametrize("typed, status",
+                         [("y\n", 0), ("YES\n", 0), ("n\n", 1), ("\n", 1), ("", 1)])
 def test_review_waits_for_a_yes(sluice, model, typed, status):
-    done = sluice.run("ask", "--model", model("DROP TABLE orders", BY_COUNTRY).name, "--review", "q",
-                      stdin=typed, status=status)
+    scripted = model("DROP TABLE orders", BY_COUNTRY)
+    done = sluice.run("ask", "--model", scripted.name, "--review", "q", stdin=typed, status=status)
     assert BY_COUNTRY in done.stderr and done.stderr.count("estimated cost") == 1
     assert ("Germany" in done.stdout) == (status == 0)
 

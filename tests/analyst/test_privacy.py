@@ -5,14 +5,15 @@ from support.duckdb import create_duckdb
 from support.made_up_secrets import fill
 from support.scripted import create_sqlite
 
-STORED = ["Ada", "Quill", "Marsh", "Vale", "USA", "Germany", "Jones", "zebra77", "hunter", "shipped",
-          "refunded", "4711", "8150", "9021", "71000"]
+STORED = ["Ada", "Quill", "Marsh", "Vale", "USA", "Germany", "Jones", "zebra77", "hunter",
+          "shipped", "refunded", "4711", "8150", "9021", "71000"]
 ALLOWED = ("--allow-table", "customers", "--allow-table", "orders")
 
 # Each makes its engine quote a row in an error.
 QUOTING_ERRORS = {
     "duckdb": ["SELECT CAST(name AS INTEGER) FROM customers", "SELECT error(note) FROM customers",
-               "SELECT CAST(total AS TINYINT) FROM orders", "SELECT strptime(name, '%Y') FROM customers",
+               "SELECT CAST(total AS TINYINT) FROM orders",
+               "SELECT strptime(name, '%Y') FROM customers",
                "SELECT CAST(note AS JSON) FROM customers",
                "SELECT Adda FROM (PIVOT customers ON name USING count(*))",
                "SELECT CAST(to_json(c) AS STRUCT(x INTEGER)) FROM customers c"],

@@ -19,7 +19,8 @@ def openai(text, whole=True):
 
 
 def anthropic(text, whole=True):
-    return {"content": [{"type": "thinking", "thinking": "SELECT 0"}, {"type": "text", "text": text}],
+    return {"content": [{"type": "thinking", "thinking": "SELECT 0"},
+                        {"type": "text", "text": text}],
             "stop_reason": "end_turn" if whole else "max_tokens",
             "usage": {"input_tokens": 10, "cache_read_input_tokens": 20, "output_tokens": 4}}
 
@@ -64,8 +65,9 @@ def call(ask):
 
     def run(maker, script, *args, status=0):
         server.script, server.requests = script, []
-        env = {"OPENAI_BASE_URL": f"http://{address}/v1/", "ANTHROPIC_BASE_URL": f"http://{address}",
-               "OLLAMA_HOST": address, f"{maker.__name__.upper()}_API_KEY": KEY + "\n"}
+        env = {"OPENAI_BASE_URL": f"http://{address}/v1/", "OLLAMA_HOST": address,
+               "ANTHROPIC_BASE_URL": f"http://{address}",
+               f"{maker.__name__.upper()}_API_KEY": KEY + "\n"}
         return ask(f"{maker.__name__}:big:7b", *args, env=env, status=status), server.requests
 
     yield run
@@ -132,7 +134,8 @@ def test_a_server_error_is_retried_and_then_reported(call):
     ("stall", "openai:big:7b"),
 ], ids=str)
 def test_what_no_retry_mends_is_reported_at_once(call, step, complaint):
-    done, requests = call(openai, [step], "--model-timeout", 0.5 if step == "stall" else 60, status=2)
+    seconds = 1 if step == "stall" else 60
+    done, requests = call(openai, [step], "--model-timeout", seconds, status=2)
     assert complaint in done.stderr and len(requests) == 1 and done.stdout == ""
     assert KEY not in done.stderr and "\x1b" not in done.stderr
 

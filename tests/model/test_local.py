@@ -41,7 +41,8 @@ def test_the_environment_can_name_the_model(sluice, ask):
 def test_a_command_is_a_path_or_a_shell_line(sluice, ask):
     spaced = script_model(sluice, "echo SELECT 1", name="my model.sh")
     script_model(sluice, "echo SELECT 1", name="here.sh")
-    for name in (spaced, "command:./here.sh", "command:grep -c 'How many' /dev/stdin | sed 's/^/SELECT /'"):
+    piped = "command:grep -c 'How many' /dev/stdin | sed 's/^/SELECT /'"
+    for name in (spaced, "command:./here.sh", piped):
         assert json.loads(ask(name).stdout)["rows"] == [[1]]
 
 
