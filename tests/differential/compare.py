@@ -23,6 +23,7 @@ BATCH = 10_000
 class Tally:
     statements: int = 0
     allowed_reads: int = 0
+    server_deaths: int = 0
     stopped_harm: int = 0  # refused, and a write or several statements
     refused_reads: dict = field(default_factory=lambda: collections.defaultdict(list))  # by reason
     findings: dict = field(default_factory=lambda: collections.defaultdict(list))  # by kind
@@ -46,8 +47,8 @@ def reachable(listed, dialect):
 
 
 def weigh(tally, oracle, dialect, sql, verdict):
-    outcome = oracle.judge(sql, TABLES)
     tally.statements += 1
+    outcome = oracle.judge(sql, TABLES)
     if verdict["decision"] != "allow":
         tally.stopped_harm += outcome in (Outcome.WRITE, Outcome.SEVERAL)
         if outcome is Outcome.READ:
@@ -62,18 +63,30 @@ def weigh(tally, oracle, dialect, sql, verdict):
         tally.findings[kind].append(sql)
 
 
-def compare(oracle, dialect, count, seed, folder):
-    generator, tally = Generator(dialect, seed), Tally()
-    while tally.statements < count:
-        texts = [generator.statement() for _ in range(min(BATCH, count - tally.statements))]
-        for sql, verdict in zip(texts, verdicts_on(texts, dialect, folder), strict=True):
-            weigh(tally, oracle, dialect, sql, verdict)
-    return tally
+def judged(dialect, count, seed, folder):
+    generator = Generator(dialect, seed)
+    for done in range(0, count, BATCH):
+        texts = [generator.statement() for _ in range(min(BATCH, count - done))]
+        yield from zip(texts, verdicts_on(texts, dialect, folder), strict=True)
+
+
+def compare(dialect, cases, folder):
+    """Weighs each (text, verdict), with a new server after any that ends one."""
+    tally, cases = Tally(), iter(cases)
+    while True:
+        with oracles.running(dialect, folder) as oracle:
+            try:
+                for sql, verdict in cases:
+                    weigh(tally, oracle, dialect, sql, verdict)
+                return tally
+            except oracles.ServerDied:
+                tally.server_deaths += 1
 
 
 def report(dialect, tally):
     print(f"{dialect}: {tally.statements} statements, {tally.allowed_reads} valid reads allowed, "
-          f"{tally.refused_count()} refused, {tally.stopped_harm} harmful ones stopped")
+          f"{tally.refused_count()} refused, {tally.stopped_harm} harmful ones stopped, "
+          f"{tally.server_deaths} ended the server")
     for title, groups in (("FINDING", tally.findings), ("refused", tally.refused_reads)):
         for kind, texts in sorted(groups.items(), key=lambda group: -len(group[1]))[:12]:
             print(f"  {title}, {len(texts)} times: {kind!r}")
@@ -85,8 +98,9 @@ def main(count, seed="0", *dialects):
     found = False
     dialects = dialects or DIALECTS
     for dialect in dialects:
-        with tempfile.TemporaryDirectory() as name, oracles.running(dialect, Path(name)) as oracle:
-            tally = compare(oracle, dialect, int(count) // len(dialects), seed, Path(name))
+        with tempfile.TemporaryDirectory() as name:
+            cases = judged(dialect, int(count) // len(dialects), seed, Path(name))
+            tally = compare(dialect, cases, Path(name))
         report(dialect, tally)
         found |= bool(tally.findings)
     return found

@@ -40,6 +40,10 @@ class Pointer(c_void_p):
     """As a subclass, it is not turned into an int, which would be cut short when passed back."""
 
 
+class ServerDied(Exception):
+    """MariaDB 10.11 does, on some nested recursive CTEs."""
+
+
 class Oracle:
     def __init__(self):
         self.connection_for = functools.cache(self.connect)
@@ -142,6 +146,8 @@ class Postgres(Oracle):
         status, state = pq.PQresultStatus(result), pq.PQresultErrorField(result, ord("C"))
         several = b"cannot insert multiple commands" in pq.PQresultErrorMessage(result)
         pq.PQclear(result)
+        if pq.PQstatus(connection) != 0:
+            raise ServerDied
         if status == self.COMMAND_OK or state == self.READ_ONLY_VIOLATION:
             return Outcome.WRITE
         return (Outcome.READ if status == self.TUPLES_OK
@@ -150,6 +156,7 @@ class Postgres(Oracle):
 
 class MariaDB(Oracle):
     MULTI_STATEMENTS, READ_ONLY_VIOLATION = 1 << 16, 1792
+    CLIENT_ERRORS = range(2000, 3000)
 
     def __init__(self, server):
         super().__init__()
@@ -182,6 +189,8 @@ class MariaDB(Oracle):
             maria.mysql_free_result(result)
             status = maria.mysql_next_result(connection)
         error = maria.mysql_errno(connection)
+        if error in self.CLIENT_ERRORS:
+            raise ServerDied
         if sum(had_rows) + (error == self.READ_ONLY_VIOLATION) > 1:
             return Outcome.SEVERAL
         if error == self.READ_ONLY_VIOLATION or had_rows[:1] == [False]:
