@@ -23,7 +23,7 @@ typedef enum {
 /* The first row of a program that fits decides. Lists are of words separated by spaces. */
 typedef struct {
     const char *programs;
-    const char *words; /* operands in a row, each of which may be "a|b" */
+    const char *words; /* operands in a row, each of which may be "a|b*" */
     const char *with;  /* one of these options must be given too */
     Deed deed;
     Connecting connecting;
@@ -71,12 +71,10 @@ static const Tool tools[] = {
      NAMES_NOTHING},
     {"prisma", "migrate deploy|dev|resolve", NULL, DEED_WRITE, CONNECT_NODE, NAMES_NOTHING},
     {"prisma", "db push|seed", NULL, DEED_WRITE, CONNECT_NODE, NAMES_NOTHING},
-    {"drizzle-kit", "push|push:pg|push:mysql|push:sqlite", "--force", DEED_DESTROY, CONNECT_NODE,
-     NAMES_NOTHING},
-    {"drizzle-kit", "push|push:pg|push:mysql|push:sqlite|migrate", NULL, DEED_WRITE, CONNECT_NODE,
-     NAMES_NOTHING},
+    {"drizzle-kit", "push*", "--force", DEED_DESTROY, CONNECT_NODE, NAMES_NOTHING},
+    {"drizzle-kit", "push*|migrate", NULL, DEED_WRITE, CONNECT_NODE, NAMES_NOTHING},
     {"knex sequelize sequelize-cli typeorm",
-     "migrate:rollback|migrate:down|db:drop|db:migrate:undo|db:migrate:undo:all|schema:drop|"
+     "migrate:rollback|migrate:down|db:drop|db:migrate:undo*|schema:drop|"
      "migration:revert",
      NULL, DEED_DESTROY, CONNECT_NODE, NAMES_NOTHING},
     {"knex sequelize sequelize-cli typeorm",
@@ -90,7 +88,7 @@ static const Tool tools[] = {
     {"alembic flask", "downgrade", NULL, DEED_DESTROY, CONNECT_ALEMBIC, NAMES_NOTHING},
     {"alembic flask", "upgrade|stamp", NULL, DEED_WRITE, CONNECT_ALEMBIC, NAMES_NOTHING},
     {"rails rake mix",
-     "db:drop|db:drop:all|db:reset|db:purge|db:migrate:reset|db:schema:load|db:structure:load|"
+     "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|"
      "db:truncate_all|db:seed:replant|ecto.drop|ecto.reset",
      NULL, DEED_DESTROY, CONNECT_RAILS, NAMES_NOTHING},
     {"rails rake mix", "db:rollback|db:migrate:down|db:migrate:redo|db:setup|ecto.rollback", NULL,

@@ -17,9 +17,10 @@ static Exit run_cd(Shell *shell, const char *const *argv)
         path = unknown(shell, "<another folder>");
     variable_set(shell, stack, goes_back && argv[0][0] == 'p' ? NULL : old);
     /* If it fails, the commands after a semicolon run where they were. */
-    bool exists = shell->process.machine || !text_is_exact(path) || file_is_folder(shell, path);
+    bool moves = (shell->node && shell->node->is_checked) || shell->process.machine ||
+                 !text_is_exact(path) || file_is_folder(shell, path);
     Outcomes outcomes = outcomes_open(shell);
-    if (!exists)
+    if (!moves)
         outcomes_add(shell, &outcomes);
     shell_change_folder(shell, path);
     outcomes_add(shell, &outcomes);

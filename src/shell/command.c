@@ -31,9 +31,29 @@ const char *program_name(Shell *shell, const char *typed)
     return name[length] ? arena_copy(shell->arena, name, length) : name;
 }
 
-bool program_is_known(const Shell *shell, const char *program)
+typedef struct {
+    const Model *model;
+    bool is_wrapper;
+    bool is_observed;
+} Program;
+
+/* A script runs the same few programs over and over, so the tables are searched once for each. */
+static const Program *look_up(Shell *shell, const char *name)
 {
-    return find_model(program) || wrapper_is_known(program) || shell->observer->knows(program);
+    Program *program = g_hash_table_lookup(shell->programs, name);
+    if (!program) {
+        program = arena_make(shell->arena, Program);
+        *program =
+            (Program){find_model(name), wrapper_is_known(name), shell->observer->knows(name)};
+        g_hash_table_insert(shell->programs, (char *)name, program);
+    }
+    return program;
+}
+
+bool program_is_known(Shell *shell, const char *name)
+{
+    const Program *program = look_up(shell, name);
+    return program->model || program->is_wrapper || program->is_observed;
 }
 
 Exit run_program(Shell *shell, const char *const *argv)
@@ -42,19 +62,21 @@ Exit run_program(Shell *shell, const char *const *argv)
         shell->steps_left = -1;
     if (!*argv || shell->steps_left-- < 0)
         return EXIT_UNKNOWN;
-    const char *program = program_name(shell, argv[0]);
-    const Model *model = find_model(program);
-    bool observed = shell->observer->knows(program);
+    const char *name = program_name(shell, argv[0]);
+    const Program *program = look_up(shell, name);
     Exit exit = EXIT_UNKNOWN;
     shell->depth++;
-    if (observed) {
+    if (program->is_observed) {
         Parent parent = subshell_enter(shell);
-        shell->observer->command(shell->observer->data, &(ShellCommand){program, argv});
+        shell->reports++;
+        shell->observer->command(shell->observer->data, &(ShellCommand){name, argv});
         process_leave(shell, parent);
     }
-    if (model) {
-        exit = model->run(shell, argv);
-    } else if (!run_wrapped(shell, program, argv) && (observed || !run_if_script(shell, argv))) {
+    if (program->model) {
+        exit = program->model->run(shell, argv);
+    } else if (!(program->is_wrapper && run_wrapped(shell, name, argv)) &&
+               !run_after_dashes(shell, argv) &&
+               (program->is_observed || !run_if_script(shell, argv))) {
         note_output_options(shell, argv);
         output_unknown(shell, HOLE_ANY);
     }
@@ -110,7 +132,9 @@ static const char **expand_command(Shell *shell, const Word *word)
     bool blind = shell->choices->blind;
     for (; word && fields->len == 0; word = word->next)
         expand_fields(shell, word, GLOBS_MATCHED, fields);
-    bool matters = !word || arguments_matter(shell, fields->pdata[0]);
+    bool prints_unread = word && word_in(fields->pdata[0], "echo") && !shell->streams.output &&
+                         !shell->node->redirects;
+    bool matters = !word || (!prints_unread && arguments_matter(shell, fields->pdata[0]));
     shell->choices->blind |= !matters;
     for (; word; word = word->next) {
         if (!word->assigns) {

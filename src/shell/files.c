@@ -149,13 +149,13 @@ void file_set(Shell *shell, const char *key, const Data *data)
 
 void file_report(Shell *shell, const char *path, ShellChange change)
 {
-    if (!shell->process.machine && shell->steps_left-- >= 0)
+    if (*path && !shell->process.machine && shell->steps_left-- >= 0)
         shell->observer->change(shell->observer->data, shell_path(shell, path), change);
 }
 
 void shell_write(Shell *shell, const char *path, const char *content)
 {
-    if (word_in(path, "- /dev/null /dev/stdout /dev/stderr"))
+    if (!*path || word_in(path, "- /dev/null /dev/stdout /dev/stderr"))
         return;
     if (!content)
         content = unknown(shell, arena_concat(shell->arena, "<new content of ", path, ">"));

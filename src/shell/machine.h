@@ -151,9 +151,11 @@ struct Shell {
     Choices *choices;
     const Node *node;
     const Origin *origins;
-    GPtrArray *calls; /* the functions and scripts that are running */
+    GHashTable *programs; /* what is known of each, by name */
+    GPtrArray *calls;     /* the functions and scripts that are running */
     unsigned depth;
-    unsigned jumps; /* how often control may have left a loop or function early */
+    unsigned jumps;   /* how often control may have left a loop or function early */
+    unsigned reports; /* of commands, to the observer */
     unsigned serial;
     size_t pieces;
     size_t disk_left;
@@ -233,7 +235,7 @@ Exit run_simple(Shell *shell, const Node *node);
 Exit run_program(Shell *shell, const char *const *argv);
 /* Runs `node` in a subshell, and returns its output. */
 const Data *run_captured(Shell *shell, const Node *node, Input *input);
-bool program_is_known(const Shell *shell, const char *program);
+bool program_is_known(Shell *shell, const char *name);
 const char *program_name(Shell *shell, const char *typed);
 
 typedef struct {
@@ -310,3 +312,5 @@ void note_output_options(Shell *shell, const char *const *argv);
 bool wrapper_is_known(const char *program);
 /* Follows the command that `argv` wraps. False if it wraps none. */
 bool run_wrapped(Shell *shell, const char *program, const char *const *argv);
+/* The same for runners too many to list, which share one form: `tool run … -- command`. */
+bool run_after_dashes(Shell *shell, const char *const *argv);

@@ -24,7 +24,8 @@ bool words_take(const char **words, const char *text)
     const char *end = strchrnul(*words, ' ');
     for (const char *at = *words; at < end;) {
         size_t length = strcspn(at, "| ");
-        if (strncmp(at, text, length) == 0 && text[length] == '\0') {
+        bool is_prefix = length > 0 && at[length - 1] == '*';
+        if (strncmp(at, text, length - is_prefix) == 0 && (is_prefix || text[length] == '\0')) {
             *words = *end ? end + 1 : end;
             return true;
         }

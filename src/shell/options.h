@@ -58,7 +58,7 @@ bool arguments_have(const Arguments *arguments, const char *names);
 /* The last value given to any of `names`, or NULL. */
 const char *arguments_value(const Arguments *arguments, const char *names);
 
-/* The operands after `words`, wherever those stand in a row; else NULL. A word may be "a|b". */
+/* The operands after `words`, wherever those stand in a row; else NULL. A word may be "a|b*". */
 const char **arguments_after(const Arguments *arguments, const char *words);
 
 /* Whether `text` is the first word of `*words`, or one of its "a|b". If so, steps past that word.

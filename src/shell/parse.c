@@ -370,6 +370,7 @@ static Node *parse_chain(Parser *parser)
         skip_lines(parser);
         last->next = parse_pipeline(parser);
         last->next->after_failure = after_failure;
+        last->is_checked = true;
     }
 }
 

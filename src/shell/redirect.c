@@ -112,7 +112,7 @@ GPtrArray *redirects_open(Shell *shell, const Redirect *redirects)
             word = expand_text(shell, redirect->word);
         } else {
             const char **fields = expand_words(shell, redirect->word);
-            word = *fields ? *fields : "/dev/null";
+            word = *fields && **fields ? *fields : "/dev/null";
         }
         if (redirect->kind == REDIRECT_STRING)
             word = arena_concat(shell->arena, word, "\n");

@@ -4,6 +4,9 @@
 /* After this many turns with known values, the rest of a loop is followed with unknown ones. */
 enum { MAX_EXACT_TURNS = 1000 };
 
+/* A command that the observer does not hear of is followed this many ways, not MAX_PASSES. */
+enum { MAX_IDLE_PASSES = 8 };
+
 static bool leaves(Exit exit)
 {
     return exit >= EXIT_CONTINUE;
@@ -326,13 +329,14 @@ static Exit run_each_way(Shell *shell, const Node *node, Choices *choices)
     Outcomes outcomes = outcomes_open(shell);
     Input *input = shell->streams.input;
     Input unread = *input;
+    unsigned reports = shell->reports;
     Exit exit = run_once(shell, node);
     for (unsigned pass = 1; !choices->blind && choices_advance(choices); pass++) {
         if (shell_exhausted(shell))
             break;
         outcomes_add_and_undo(shell, &outcomes);
         *input = unread;
-        choices->blind = pass == MAX_PASSES;
+        choices->blind = pass >= (shell->reports == reports ? MAX_IDLE_PASSES : MAX_PASSES);
         Exit other = run_once(shell, node);
         shell->jumps += other != exit && (leaves(exit) || leaves(other));
         exit = other == exit ? exit : EXIT_UNKNOWN;

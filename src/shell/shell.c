@@ -18,6 +18,7 @@ Shell *shell_new(Arena *arena, const ShellObserver *observer, const char *folder
         .written = g_ptr_array_new(),
         .disk = g_tree_new((GCompareFunc)strcmp),
         .process.places = nowhere,
+        .programs = g_hash_table_new(g_str_hash, g_str_equal),
         .calls = g_ptr_array_new(),
         .disk_left = SHELL_MAX_FILE_BYTES,
         .steps_left = SHELL_MAX_STEPS,
@@ -34,6 +35,7 @@ void shell_free(Shell *shell)
     g_array_unref(shell->trail);
     g_ptr_array_unref(shell->written);
     g_tree_unref(shell->disk);
+    g_hash_table_unref(shell->programs);
     g_ptr_array_unref(shell->calls);
     g_free(shell);
 }

@@ -21,7 +21,7 @@ typedef struct {
 } ShellCommand;
 
 typedef enum {
-    CHANGE_CONTENT, /* the file is written, or its mode is changed */
+    CHANGE_CONTENT, /* the one file is written or removed, or its mode is changed */
     CHANGE_REMOVAL, /* it goes or is replaced, and so does all below it */
 } ShellChange;
 

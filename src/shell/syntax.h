@@ -92,6 +92,7 @@ typedef enum {
 struct Node {
     NodeKind kind;
     bool after_failure; /* in a chain: it follows || */
+    bool is_checked;    /* in a chain: && or || follows it */
     bool falls_through; /* of an arm: it ends with ;& or ;;& */
     const char *name;
     Source source;

@@ -50,7 +50,7 @@ static const Wrapper wrappers[] = {
      .script = "-S --split-string", .folder = "-C --chdir"},
     {"timeout gtimeout", .valued = "-k --kill-after -s --signal", .operands = 1},
     {"nice ionice stdbuf", .valued = "-n --adjustment -c -i -o -e"},
-    {"nohup setsid unbuffer chronic caffeinate busybox rlwrap winpty noglob cross-env",
+    {"nohup setsid unbuffer chronic caffeinate busybox rlwrap winpty noglob cross-env sail",
      .valued = ""},
     {"exec", .valued = "-a"},
     {"time", .valued = "-f --format -o --output"},
@@ -234,8 +234,7 @@ static void run_command_of(Shell *shell, const Wrapping *use, const Arguments *o
         output_unknown(shell, HOLE_ANY);
 }
 
-/* Runners too many to list share one form: `tool run … -- command`. */
-static bool run_after_dashes(Shell *shell, const char *const *argv)
+bool run_after_dashes(Shell *shell, const char *const *argv)
 {
     if (!word_in(argv[1], "run exec"))
         return false;
@@ -267,5 +266,5 @@ bool run_wrapped(Shell *shell, const char *program, const char *const *argv)
         process_leave(shell, parent);
         return true;
     }
-    return run_after_dashes(shell, argv);
+    return false;
 }

@@ -16,16 +16,20 @@ static Exit run_tee(Shell *shell, const char *const *argv)
     return EXIT_LIKELY;
 }
 
-static void remove_file(Shell *shell, const char *path)
+static void remove_file(Shell *shell, const char *path, ShellChange change)
 {
-    file_set(shell, file_key(shell, path), data_new(shell, DATA_TEXT, ""));
-    file_report(shell, path, CHANGE_REMOVAL);
+    if (*path)
+        file_set(shell, file_key(shell, path), data_new(shell, DATA_TEXT, ""));
+    file_report(shell, path, change);
 }
 
 static Exit run_rm(Shell *shell, const char *const *argv)
 {
-    for (const char **path = arguments_of(shell->arena, argv, NULL).operands; *path; path++)
-        remove_file(shell, *path);
+    Arguments arguments = arguments_of(shell->arena, argv, NULL);
+    bool takes_folders =
+        arguments_have(&arguments, "-r -R --recursive") || g_str_has_suffix(argv[0], "trash");
+    for (const char **path = arguments.operands; *path; path++)
+        remove_file(shell, *path, takes_folders ? CHANGE_REMOVAL : CHANGE_CONTENT);
     return EXIT_LIKELY;
 }
 
@@ -82,7 +86,7 @@ static Exit run_copy(Shell *shell, const char *const *argv)
         copy_file(shell, source, folder ? folder : arguments.operands[sources],
                   folder || sources > 1);
         if (strcmp(program, "mv") == 0)
-            remove_file(shell, source);
+            remove_file(shell, source, CHANGE_REMOVAL);
         /* A link is a second way to write the file. */
         if (strcmp(program, "ln") == 0)
             file_report(shell, source, CHANGE_CONTENT);
@@ -170,7 +174,7 @@ static Exit run_unpack(Shell *shell, const char *const *argv)
         if (word_in(dot, ".gz .bz2 .xz .zst"))
             shell_write(shell, arena_copy(shell->arena, *path, dot - *path), NULL);
         else if (!arguments_have(&arguments, "-k --keep"))
-            remove_file(shell, *path);
+            remove_file(shell, *path, CHANGE_CONTENT);
     }
     return EXIT_UNKNOWN;
 }
