@@ -16,7 +16,11 @@ struct SharedEngine {
 };
 
 #define NO_EXTERNAL_ACCESS "SET enable_external_access = false;"
-#define FREEZE "SET allowed_configs = ['streaming_buffer_size']; SET lock_configuration = true"
+
+/* People and models still write x -> x + 1, which DuckDB 2.0 rejects unless asked. */
+#define FREEZE                                                                                     \
+    "SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW';"                                            \
+    "SET allowed_configs = ['streaming_buffer_size']; SET lock_configuration = true"
 
 /* The engine runs a buffer ahead of its reader, and a capped query throws that work away. */
 #define SMALL_BUFFER "SET streaming_buffer_size = '256KB'"

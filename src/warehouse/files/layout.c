@@ -7,6 +7,7 @@
 enum {
     HEAD_ROWS = 200,     /* far more than any title block, so that the table outvotes it */
     MAX_COLUMNS = 20000, /* a spreadsheet has 16,384 */
+    MAX_QUOTED_SEPARATORS = 500,
     FIRST_YEAR = 1800,
     LAST_YEAR = 2200,
 };
@@ -52,20 +53,21 @@ static size_t filled_length(const CsvRow *row)
     return length;
 }
 
-/* The most cells that a row of the head can have. */
+/* The most cells that a row of the head can have. A stray quote may hide separators, so a fair
+ * number of those between quotes count as well. */
 static size_t bound_width(const FileText *text, char separator)
 {
     size_t most = 0;
-    size_t count = 0;
+    size_t counts[2] = {0}; /* outside quotes, and between them */
     size_t rows = 0;
     bool quoted = false;
     for (const char *at = text->start; at < text->end && rows < HEAD_ROWS; at++) {
         quoted ^= *at == '"';
-        count += *at == separator;
-        most = MAX(most, count);
-        if (*at == '\n' && (!quoted || count > MAX_COLUMNS / 10)) {
+        counts[quoted] += *at == separator;
+        most = MAX(most, counts[false] + MIN(counts[true], MAX_QUOTED_SEPARATORS));
+        if (*at == '\n' && (!quoted || counts[true] > MAX_QUOTED_SEPARATORS)) {
             rows++;
-            count = 0;
+            counts[false] = counts[true] = 0;
         }
     }
     return most + 1;

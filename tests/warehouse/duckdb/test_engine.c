@@ -89,8 +89,9 @@ static void test_guard_alone(Fixture *fixture, G_GNUC_UNUSED const void *data)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(harmful); i++) {
         g_autoptr(GString) out = g_string_new(NULL);
-        g_assert_false(guard_check_to_json(out, harmful[i], strlen(harmful[i]), SQL_DUCKDB,
-                                           fixture->options.policy));
+        g_auto(Verdict) verdict = guard_check_to_json(out, harmful[i], strlen(harmful[i]),
+                                                      SQL_DUCKDB, fixture->options.policy);
+        g_assert_false(verdict_passed(&verdict));
     }
 }
 

@@ -93,6 +93,19 @@ def test_a_late_change_of_type_in_json_loses_no_row(sluice):
     assert result["rows"] == [[30_001, 30_001.5, "late"]]
 
 
+def test_separators_inside_a_value_are_no_columns(sluice):
+    sluice.write("t.csv", 'a,b\n1,"' + "x," * 30_000 + '"\n')
+    assert sluice.json("query", "--db", "t.csv", "SELECT length(b) FROM t")["rows"] == [[60_000]]
+
+
+@pytest.mark.parametrize("line, cause", [("c," * 20_000, "20000 columns"),
+                                         ("1," + "x" * 8_000_000, "line 2: Maximum line size")],
+                         ids=["wide", "long"])
+def test_a_line_past_a_limit(sluice, line, cause):
+    sluice.write("t.csv", f"a,b\n{line}\n")
+    assert cause in sluice.run("query", "--db", "t.csv", "FROM t", status=2).stderr
+
+
 def test_a_folder_is_a_table_per_file(sluice):
     folder = "it's [q1] region=x"
     sluice.write(f"{folder}/Sales 2024.CSV", CLEAN)
