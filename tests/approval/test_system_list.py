@@ -1,5 +1,6 @@
 """/etc/sluice/approvers, laid over /etc in a mount namespace of the test's own."""
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -11,7 +12,7 @@ from support.terminal import PASSPHRASE, approve, with_passphrases
 
 def test_only_the_systems_list_counts(gated):
     system_list = gated.write("etc/sluice/approvers", "")
-    gated.write("etc/passwd", "root:x:0:0::/root:/bin/sh\n")
+    shutil.copy("/etc/passwd", gated.cwd / "etc")  # ssh-keygen looks its user up
     prefix = ["unshare", "-rm", "sh", "-c", 'mount --bind etc /etc && exec "$@"', "sh"]
     if subprocess.run([*prefix, "true"], cwd=gated.cwd, capture_output=True).returncode != 0:
         pytest.skip("this machine allows no user namespaces")
