@@ -92,8 +92,8 @@ static void fill_row(CsvRow *row, const TextVector *vectors, size_t width, uint6
     }
 }
 
-bool csv_visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor visit, void *data,
-                    GError **error)
+static bool visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor visit, void *data,
+                       GError **error)
 {
     /* With a mark for NULL that no file holds, NULL means that the row ended early. */
     g_autoptr(GString) sql = g_string_new("FROM ");
@@ -144,4 +144,28 @@ CsvRow *csv_row_copy(const CsvRow *row, size_t width)
         copy->cells[i].end = text = mempcpy(text, row->cells[i].start, piece_length(row->cells[i]));
     }
     return copy;
+}
+
+/* The reader counts from the header, and quotes the whole line before it names the cause. */
+static void reword_reader_error(GError **failure, size_t skipped_lines)
+{
+    static const char mark[] = "CSV Error on Line: ";
+    char *place = failure && *failure ? strstr((*failure)->message, mark) : NULL;
+    char *advice = place ? g_strrstr(place, "\nPossible ") : NULL;
+    if (!advice)
+        return;
+    *advice = '\0';
+    const char *cause = strrchr(g_strchomp(place), '\n');
+    size_t line = g_ascii_strtoull(place + strlen(mark), NULL, 10) + skipped_lines;
+    g_autoptr(GError) original = g_steal_pointer(failure);
+    fail(failure, ERROR_QUERY, "line %zu: %s", line, cause ? cause + 1 : place);
+}
+
+bool csv_visit_rows(DuckSession *session, const CsvSource *source, CsvVisitor visit, void *data,
+                    GError **error)
+{
+    if (visit_rows(session, source, visit, data, error))
+        return true;
+    reword_reader_error(error, source->skipped_lines);
+    return false;
 }

@@ -189,21 +189,6 @@ static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass
     return done;
 }
 
-/* The reader counts from the header, and quotes the whole line before it names the cause. */
-static void reword_reader_error(GError **failure, size_t skipped_lines)
-{
-    static const char mark[] = "CSV Error on Line: ";
-    char *place = strstr((*failure)->message, mark);
-    char *advice = place ? g_strrstr(place, "\nPossible ") : NULL;
-    if (!advice)
-        return;
-    *advice = '\0';
-    const char *cause = strrchr(g_strchomp(place), '\n');
-    size_t line = g_ascii_strtoull(place + strlen(mark), NULL, 10) + skipped_lines;
-    g_autoptr(GError) original = g_steal_pointer(failure);
-    fail(failure, ERROR_INPUT, "line %zu: %s", line, cause ? cause + 1 : place);
-}
-
 bool csv_survey(DuckSession *session, CsvSource *source, GStrv names, TotalRow total_row,
                 Survey *survey, GError **error)
 {
@@ -224,8 +209,6 @@ bool csv_survey(DuckSession *session, CsvSource *source, GStrv names, TotalRow t
         if (is_final)
             break;
     }
-    if (reported)
-        reword_reader_error(&reported, source->skipped_lines);
     g_propagate_error(error, g_steal_pointer(&reported));
     return false;
 }
