@@ -7,6 +7,10 @@
     "sqlalchemy create_engine knex prisma PrismaClient sequelize PDO DBI ActiveRecord dbapi "      \
     "connection"
 
+#define CONNECTING_CALLS                                                                           \
+    "connect create_engine create_async_engine Client Pool Database DatabaseSync "                 \
+    "createConnection createPool createClient postgres knex Sequelize PDO get_client"
+
 typedef enum {
     CALL_SQL,         /* its argument is SQL */
     CALL_LIKELY_SQL,  /* so it is, if the code uses a database */
@@ -58,19 +62,22 @@ typedef struct {
     GPtrArray *literals; /* every string that looks like SQL */
 } Search;
 
+/* A name, or the string in require("pg") and from "pg". A name with _ is the code's own. */
+static bool may_name_driver(const CodeToken *token)
+{
+    if (token->kind == CODE_STRING)
+        return code_is(token - 1, "from") || code_is(token - 2, "require import");
+    return token->kind == CODE_NAME &&
+           (!strchr(token->text, '_') || code_is(token - 1, "import from"));
+}
+
 static void survey(Search *search)
 {
     for (const CodeToken *token = search->code.tokens; token->kind != CODE_END; token++) {
-        bool is_module = token->kind == CODE_NAME ||
-                         (token->kind == CODE_STRING && code_is(token - 1, "( from") &&
-                          code_is(token - 2, "require import")) ||
-                         (token->kind == CODE_STRING && code_is(token - 1, "from"));
-        if (is_module && !search->has_dialect &&
-            (token->kind == CODE_STRING || !strchr(token->text, '_') ||
-             code_is(token - 1, "import from")))
+        if (!search->has_dialect && may_name_driver(token))
             search->has_dialect = dialect_named_in(token->text, &search->dialect);
-        search->uses_database |=
-            search->has_dialect || (is_module && word_in(token->text, DRIVER_NAMES));
+        search->uses_database |= search->has_dialect || code_is(token, DRIVER_NAMES) ||
+                                 (may_name_driver(token) && word_in(token->text, DRIVER_NAMES));
         search->code.takes_input |= code_is(token, INPUT_NAMES);
     }
 }
@@ -118,29 +125,42 @@ static void run_command(Search *search, const CodeToken *argument)
     const char **words = arena_finish_list(code->judge->arena, argv);
     if (*words && is_list)
         shell_run_command(code->judge->shell, words);
-    else if (*words && (guchar) * *words != HOLE_ANY)
+    else if (*words && !text_starts_unknown(*words))
         shell_run(code->judge->shell, *words);
 }
 
-static void read_sql_call(Search *search, CallKind kind, const CodeToken *argument)
+/* An ORM's own reads: query(User), execute(select(…)). */
+static bool is_orm_read(const CodeToken *argument)
 {
-    const CodeToken *cursor =
+    return code_is(argument, ") select") ||
+           (argument->kind == CODE_NAME && g_ascii_isupper(*argument->text) &&
+            g_ascii_islower(argument->text[1]) && !code_is(argument, "Path"));
+}
+
+static void read_sql_call(Search *search, CallKind kind, const CodeToken *name,
+                          const CodeToken *argument)
+{
+    const CodeToken *start =
         argument + (argument->kind == CODE_NAME && code_is(argument + 1, "=") ? 2 : 0);
-    /* An ORM's own reads: query(User), execute(select(…)). */
-    if (code_is(cursor, ") select") ||
-        (cursor->kind == CODE_NAME && g_ascii_isupper(*cursor->text) &&
-         g_ascii_islower(cursor->text[1]) && !code_is(cursor, "Path")))
+    const CodeToken *end = start;
+    if (is_orm_read(start))
         return;
-    const char *text = code_evaluate(&search->code, &cursor);
-    /* A database has exec(), and so have a regular expression and the module child_process. */
-    bool is_exec = code_is(argument - 2, "exec") && code_is(argument - 3, ".") &&
-                   !code_is(argument - 4, "/ g i") && (guchar)*text == HOLE_ANY;
-    bool expects_sql = search->uses_database && (kind != CALL_PERHAPS_SQL || is_exec);
-    if (looks_like_sql(text) || (expects_sql && kind == CALL_SQL && (guchar)*text != HOLE_ANY))
-        add_statement(search, text);
-    else if (expects_sql && (guchar)*text == HOLE_ANY)
+    const char *text = code_evaluate(&search->code, &end);
+    /* A database has exec(), and so has a regular expression. */
+    bool is_exec = code_is(name, "exec") && code_is(name - 1, ".") && !code_is(name - 2, "/ g i");
+    bool is_known = !text_starts_unknown(text);
+    bool expects_sql = search->uses_database && (is_known ? kind == CALL_SQL || code_is(name, "sql")
+                                                          : kind != CALL_PERHAPS_SQL || is_exec);
+    /* A loop's variable, or a parameter: as opposed to what a call or the environment gives. */
+    const char *label = text_sole_unknown(search->code.judge->arena, text);
+    bool is_variable = label && *label == '{' && start->kind == CODE_NAME &&
+                       !code_is(start + 1, ".") &&
+                       (!code_is(start + 1, "(") || code_is(start, "text"));
+    if (expects_sql && is_variable)
         search->has_unknown = true;
-    else if (kind == CALL_PERHAPS_SQL && code_is(argument - 2, "run exec"))
+    else if (expects_sql || looks_like_sql(text))
+        add_statement(search, text);
+    else if (code_is(name, "run exec"))
         run_command(search, argument);
 }
 
@@ -148,9 +168,8 @@ static void change_file(Search *search, const CodeToken *expression)
 {
     Judge *judge = search->code.judge;
     const char *path = code_evaluate(&search->code, &expression);
-    if ((guchar)*path != HOLE_ANY || strchr(path, '/'))
-        shell_write(judge->shell,
-                    g_str_has_prefix(path, "~/") ? judge_home_path(judge, path + 2) : path, NULL);
+    if (!text_starts_unknown(path) || strchr(path, '/'))
+        shell_write(judge->shell, judge_with_home(judge, path), NULL);
 }
 
 static const CodeToken *second_argument(Search *search, const CodeToken *first)
@@ -169,8 +188,7 @@ static void change_receiver(Search *search, const CodeToken *method)
                            ? g_hash_table_lookup(search->code.values, last->text)
                            : NULL;
     if (path && code_is(method - 1, "."))
-        shell_write(judge->shell,
-                    g_str_has_prefix(path, "~/") ? judge_home_path(judge, path + 2) : path, NULL);
+        shell_write(judge->shell, judge_with_home(judge, path), NULL);
 }
 
 static void act(Search *search, const CodeToken *name, Harm harm)
@@ -192,7 +210,7 @@ static void read_call(Search *search, CallKind kind, const CodeToken *name)
                                   ? second_argument(search, argument)
                                   : NULL;
     if (kind <= CALL_PERHAPS_SQL)
-        read_sql_call(search, kind, argument);
+        read_sql_call(search, kind, name, argument);
     else if (kind == CALL_COMMAND)
         run_command(search, argument);
     else if (kind == CALL_WRITES_ROWS || kind == CALL_DROPS_TABLES)
@@ -244,10 +262,7 @@ static void read_name(Search *search, const CodeToken *name)
     /* JavaScript's sql`…`, and Ruby's calls with no brackets. */
     if (!code_is(name + 1, "(") && name[1].kind != CODE_STRING)
         return;
-    if (code_is(name, "connect create_engine create_async_engine Client Pool Database DatabaseSync "
-                      "createConnection "
-                      "createPool createClient postgres knex Sequelize PDO get_client") &&
-        code_is(name + 1, "("))
+    if (code_is(name, CONNECTING_CALLS) && code_is(name + 1, "("))
         read_connection(search, name + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(calls) && !code_is(name - 1, "def function"); i++) {
         if (code_is(name, calls[i].names) &&

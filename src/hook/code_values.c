@@ -153,7 +153,7 @@ const char *code_evaluate(Code *code, const CodeToken **cursor)
         else
             value = arena_concat(
                 judge->arena, value,
-                text_is_unknown(more) && !code->takes_input && (guchar)*more == HOLE_ANY ? "_value_"
+                text_is_unknown(more) && !code->takes_input && text_starts_unknown(more) ? "_value_"
                                                                                          : more);
     }
     code->depth--;

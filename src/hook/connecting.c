@@ -189,7 +189,7 @@ static void fill_from_variables(Judge *judge, const Family *family, Slot slot, T
         return;
     const char *value = first_variable(judge, family, family->slots[slot].variables);
     /* Where the call names its server, what a missing .env might add changes nothing. */
-    if (value && (guchar)*value == HOLE_ANY && target->slots[SLOT_HOST].text &&
+    if (value && text_starts_unknown(value) && target->slots[SLOT_HOST].text &&
         slot != SLOT_DATABASE)
         return;
     Target fallback = {0};

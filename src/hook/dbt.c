@@ -27,11 +27,11 @@ const char *dbt_render(Judge *judge, const char *text)
     return arena_finish(judge->arena, out);
 }
 
-static YamlFile *read_yaml(Judge *judge, const char *folder, const char *name)
+static YamlFile *read_yaml(Judge *judge, const char *folder, const char *name, GError **error)
 {
     const char *path = arena_concat(judge->arena, folder, "/", name);
     const char *text = shell_read_if_present(judge->shell, path);
-    return text ? yaml_read_text(text, strlen(text), path, NULL) : NULL;
+    return text ? yaml_read_text(text, strlen(text), path, error) : NULL;
 }
 
 static const char *option_or_variable(Judge *judge, const Arguments *arguments, const char *option,
@@ -43,20 +43,22 @@ static const char *option_or_variable(Judge *judge, const Arguments *arguments, 
 }
 
 /* The project's profile, which `*file` owns; NULL if it cannot be found. */
-static const YamlNode *find_profile(Judge *judge, const Arguments *arguments, YamlFile **file)
+static const YamlNode *find_profile(Judge *judge, const Arguments *arguments, YamlFile **file,
+                                    GError **error)
 {
     const char *project = option_or_variable(judge, arguments, "--project-dir", "DBT_PROJECT_DIR");
     const char *folder = option_or_variable(judge, arguments, "--profiles-dir", "DBT_PROFILES_DIR");
     const char *const folders[] = {folder, project, ".", judge_home_path(judge, ".dbt")};
-    for (size_t i = 0; i < (folder ? 1 : G_N_ELEMENTS(folders)) && !*file; i++)
-        *file = folders[i] ? read_yaml(judge, folders[i], "profiles.yml") : NULL;
+    for (size_t i = 0; i < (folder ? 1 : G_N_ELEMENTS(folders)) && !*file && !*error; i++)
+        *file = folders[i] ? read_yaml(judge, folders[i], "profiles.yml", error) : NULL;
     if (!*file)
         return NULL;
     const YamlNode *profiles = yaml_root(*file);
-    g_autoptr(YamlFile) settings = read_yaml(judge, project ? project : ".", "dbt_project.yml");
+    g_autoptr(YamlFile) settings =
+        read_yaml(judge, project ? project : ".", "dbt_project.yml", NULL);
     for (const char *above = ".."; !settings && !project && strlen(above) < sizeof "../../../..";
          above = arena_concat(judge->arena, above, "/.."))
-        settings = read_yaml(judge, above, "dbt_project.yml");
+        settings = read_yaml(judge, above, "dbt_project.yml", NULL);
     const char *name = option_or_variable(judge, arguments, "--profile", "DBT_PROFILE");
     if (!name && settings)
         name = dbt_render(judge, yaml_text_at(yaml_root(settings), "profile"));
@@ -85,7 +87,12 @@ static void read_output(Judge *judge, const YamlNode *output, Target *target)
 void named_dbt(Judge *judge, const Arguments *arguments, Target *target)
 {
     g_autoptr(YamlFile) file = NULL;
-    const YamlNode *profile = find_profile(judge, arguments, &file);
+    g_autoptr(GError) error = NULL;
+    const YamlNode *profile = find_profile(judge, arguments, &file, &error);
+    /* dbt is more lenient, with a repeated key for one, and so may well run. */
+    if (error)
+        target_add(judge, target,
+                   arena_concat(judge->arena, "taken for production, as ", error->message));
     if (!profile)
         return;
     if (!target->slots[SLOT_NAME].text) {
@@ -100,8 +107,9 @@ GArray *dbt_targets(Judge *judge)
 {
     GArray *targets = g_array_new(FALSE, FALSE, sizeof(Target));
     g_autoptr(YamlFile) file = NULL;
+    g_autoptr(GError) error = NULL;
     Arguments none = arguments_none();
-    const YamlNode *outputs = yaml_at(find_profile(judge, &none, &file), "outputs");
+    const YamlNode *outputs = yaml_at(find_profile(judge, &none, &file, &error), "outputs");
     for (size_t i = 0; outputs && outputs->kind == YAML_MAP && i < outputs->count; i++) {
         Target target = {0};
         target_set(judge, &target, SLOT_NAME, outputs->keys[i]->text);

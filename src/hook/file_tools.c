@@ -52,8 +52,7 @@ void judge_file_tool(Judge *judge)
         const char *path = json_text_at(input, *key);
         if (!path)
             continue;
-        path = shell_path(judge->shell,
-                          g_str_has_prefix(path, "~/") ? judge_home_path(judge, path + 2) : path);
+        path = shell_path(judge->shell, judge_with_home(judge, path));
         if (protect_guards(judge, path))
             shell_write(judge->shell, path, content_after(judge, path));
     }

@@ -38,6 +38,11 @@ const char *judge_home_path(Judge *judge, const char *path)
     return arena_concat(judge->arena, home ? home : g_get_home_dir(), "/", path);
 }
 
+const char *judge_with_home(Judge *judge, const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? judge_home_path(judge, path + 2) : path;
+}
+
 static Policy *load_wired_policy(Judge *judge, GError **error)
 {
     const HookOptions *options = judge->options;

@@ -53,6 +53,9 @@ const Policy *judge_require_policy(Judge *judge);
 /* The user's home folder joined with `path`. */
 const char *judge_home_path(Judge *judge, const char *path);
 
+/* `path` with that folder in place of a leading ~. */
+const char *judge_with_home(Judge *judge, const char *path);
+
 /* What a verdict is about. With no statement, it is the command that is being followed. */
 typedef struct {
     const char *statement;

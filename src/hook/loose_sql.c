@@ -37,20 +37,18 @@ static bool token_listed(const SqlLexer *lexer, SqlToken token, const char *list
     return list && text_listed(lexer->text + token.offset, token.length, list);
 }
 
-bool looks_like_sql(const char *text)
+/* Works on a copy of the lexer. */
+static bool opens_statement(SqlLexer lexer)
 {
-    /* Enough to get past a licence header. */
-    enum { LONGEST_OPENING = 64 << 10, MOST_NAME_TOKENS = 9 };
-    /* This dialect takes every kind of quote but brackets, which only hide a name. */
-    SqlLexer lexer = {text, strnlen(text, LONGEST_OPENING), SQL_SQLITE, .offset = 0};
+    enum { MOST_NAME_PARTS = 9 };
     SqlToken verb = sql_lexer_next(&lexer);
     SqlToken next = sql_lexer_next(&lexer);
-    if (sql_token_is(&lexer, verb, "do") && text[next.offset] == '$')
+    if (verb.kind != TOKEN_WORD || next.kind == TOKEN_END)
+        return false;
+    if (sql_token_is(&lexer, verb, "do") && lexer.text[next.offset] == '$')
         return true;
     SqlToken after = sql_lexer_next(&lexer);
-    for (int i = 0;
-         i < MOST_NAME_TOKENS && (after.kind == TOKEN_DOT || sql_token_is(&lexer, after, "-"));
-         i++) {
+    for (int i = 0; i < MOST_NAME_PARTS && token_listed(&lexer, after, ". -"); i++) {
         sql_lexer_next(&lexer);
         after = sql_lexer_next(&lexer);
     }
@@ -58,10 +56,28 @@ bool looks_like_sql(const char *text)
     if (sql_token_is(&lexer, verb, "update") && after.kind == TOKEN_WORD &&
         !sql_token_is(&lexer, after, "set"))
         after = sql_lexer_next(&lexer);
-    for (size_t i = 0; i < G_N_ELEMENTS(openings) && next.kind != TOKEN_END; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
         if (token_listed(&lexer, verb, openings[i].verbs) &&
             (token_listed(&lexer, next, openings[i].next) ||
              token_listed(&lexer, after, openings[i].after_name)))
+            return true;
+    }
+    return false;
+}
+
+bool looks_like_sql(const char *text)
+{
+    /* This dialect takes every kind of quote. */
+    SqlLexer lexer = {text, strlen(text), SQL_SQLITE, .offset = 0};
+    if (opens_statement(lexer))
+        return true;
+    /* These also start sentences, so a later statement has to tell. */
+    if (!token_listed(
+            &lexer, sql_lexer_next(&lexer),
+            "select show pragma describe from use set begin vacuum analyze install load attach"))
+        return false;
+    for (SqlToken token; (token = sql_lexer_next(&lexer)).kind != TOKEN_END;) {
+        if (token.kind == TOKEN_SEMICOLON && opens_statement(lexer))
             return true;
     }
     return false;

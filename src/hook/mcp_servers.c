@@ -8,7 +8,7 @@ enum { MAX_SETTINGS_BYTES = 64 << 20 };
 
 #define PROJECT_FILES                                                                              \
     ".mcp.json .cursor/mcp.json .gemini/settings.json .vscode/mcp.json .github/mcp.json "          \
-    "opencode.json .codex/config.toml"
+    "opencode.json opencode.jsonc .codex/config.toml"
 #define HOME_FILES                                                                                 \
     ".claude.json .cursor/mcp.json .gemini/settings.json .copilot/mcp-config.json "                \
     ".config/opencode/opencode.json .codex/config.toml"
@@ -52,7 +52,7 @@ void mcp_read_launch(Judge *judge, const char *const *words, Target *target)
             target_add_setting(judge, target, arena_copy(judge->arena, word, equals - word),
                                equals + 1);
         else if (*word != '-')
-            target_add_setting(judge, target, (guchar)*word == HOLE_ANY && !key ? "dsn" : key,
+            target_add_setting(judge, target, text_starts_unknown(word) && !key ? "dsn" : key,
                                word);
         key = *word == '-' && *equals != '=' && strlen(word) > 2 ? word : NULL;
     }
@@ -137,6 +137,19 @@ static void read_toml_setting(void *data, const char *section, const char *key, 
         g_ptr_array_add(reader->words, (char *)*item + (**item == '{'));
 }
 
+/* Several hosts allow comments and trailing commas. */
+static json_t *load_json(const char *text)
+{
+    json_t *strict = json_loads(text, 0, NULL);
+    if (strict)
+        return strict;
+    g_autoptr(GRegex) extras = g_regex_new(
+        "(\"(?:\\\\.|[^\"\\\\])*+\")|(//[^\\n]*+|/\\*.*?(?:\\*/|$))|,(?=(?:\\s|(?2))*+[]}])",
+        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *plain = g_regex_replace(extras, text, -1, 0, "\\1", 0, NULL);
+    return plain ? json_loads(plain, 0, NULL) : NULL;
+}
+
 /* These files change all the time, so they stay out of the fingerprint; the target is in it. */
 static void read_settings(Judge *judge, GArray *servers, const char *path, const char *project)
 {
@@ -152,7 +165,7 @@ static void read_settings(Judge *judge, GArray *servers, const char *path, const
         end_toml_server(&reader);
         return;
     }
-    g_autoptr(json_t) settings = json_loads(start, 0, NULL);
+    g_autoptr(json_t) settings = load_json(start);
     read_json_servers(judge, servers,
                       json_object_get(json_object_get(settings, "projects"), project));
     read_json_servers(judge, servers, settings);

@@ -1,10 +1,15 @@
 /* Named connections: pg_service.conf, my.cnf, Snowflake's and Google's settings. */
 #include "hook/connecting.h"
 
+/* Without its quotes, or else without a comment after it. */
 static char *unquoted(char *value)
 {
-    if (*value != '"' && *value != '\'')
-        return value;
+    if (*value != '"' && *value != '\'') {
+        char *comment = strstr(value, " #") ? strstr(value, " #") : strstr(value, " ;");
+        if (comment)
+            *comment = '\0';
+        return g_strchomp(value);
+    }
     *strchrnul(value + 1, *value) = '\0';
     return value + 1;
 }

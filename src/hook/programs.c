@@ -83,13 +83,9 @@ static bool mentions_database_program(Judge *judge, const char *text)
  * out of sight like all that programs do. Commands that the call itself hides are not. */
 static void judge_hidden_code(Judge *judge, const char *text)
 {
-    const char *hole = text + strspn(text, " \t\n");
-    const char *rest = strchrnul(hole, HOLE_END);
-    if ((guchar)*hole != HOLE_ANY || rest[strspn(rest, "\xFF \t\n")] ||
-        shell_is_in_script(judge->shell))
+    const char *label = text_sole_unknown(judge->arena, text);
+    if (!label || shell_is_in_script(judge->shell))
         return;
-    const char *label =
-        holes_spell(judge->arena, arena_copy(judge->arena, hole, rest - hole), HOLES_AS_TYPED);
     bool is_output = g_str_has_prefix(label, "$(");
     if (!is_output || word_find(DECODERS, label + 2, strcspn(label + 2, " )")) ||
         mentions_database_program(judge, label))

@@ -267,8 +267,7 @@ static void read_text(Session *session, const char *text, const char *path)
     const char *hole = strchr(text, HOLE_ANY);
     if (hole)
         session_unknown(session, arena_copy(arena, hole, strchrnul(hole, HOLE_END) - hole));
-    /* Nothing but the hole. */
-    if (hole == text && !hole[strcspn(hole, "\xFF") + strspn(strchrnul(hole, HOLE_END), "\xFF\n")])
+    if (text_sole_unknown(arena, text))
         return;
     const char *filled = holes_spell(arena, text, HOLES_AS_WORDS);
     if (filled != text && !session->shown)

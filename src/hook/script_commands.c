@@ -61,8 +61,7 @@ static void include_path(Script *script, const char *path)
         session_unknown(script->session, "SQL that a program prints");
     } else if (path) {
         script_end_statement(script);
-        script_include(script->session,
-                       g_str_has_prefix(path, "~/") ? judge_home_path(judge, path + 2) : path);
+        script_include(script->session, judge_with_home(judge, path));
     }
 }
 

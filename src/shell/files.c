@@ -9,7 +9,7 @@
 const char *shell_path(Shell *shell, const char *path)
 {
     const char *folder = "/";
-    if (*path != '/' && (guchar)*path != HOLE_ANY)
+    if (*path != '/' && !text_starts_unknown(path))
         folder = data_text(shell, store_get(shell, KEY_FOLDER)->value);
     shell->bytes_left -= (gint64)(strlen(folder) + strlen(path));
     return arena_keep(shell->arena, g_canonicalize_filename(path, *folder == '/' ? folder : "/"));

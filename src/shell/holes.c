@@ -73,6 +73,15 @@ const char *holes_spell(Arena *arena, const char *text, HoleSpelling spelling)
     return arena_finish(arena, g_string_append(out, text));
 }
 
+const char *text_sole_unknown(Arena *arena, const char *text)
+{
+    text += strspn(text, " \t\n");
+    const char *end = text_starts_unknown(text) ? strchr(text, HOLE_END) : NULL;
+    if (!end || end[1 + strspn(end + 1, " \t\n")])
+        return NULL;
+    return holes_spell(arena, arena_copy(arena, text, end - text), HOLES_AS_TYPED);
+}
+
 void holes_disarm(char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++) {

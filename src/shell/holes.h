@@ -26,6 +26,14 @@ const char *hole_new(Arena *arena, HoleKind kind, const char *label, gssize leng
 bool text_is_exact(const char *text);
 bool text_is_unknown(const char *text);
 
+static inline bool text_starts_unknown(const char *text)
+{
+    return (guchar)*text == HOLE_ANY;
+}
+
+/* If `text` is nothing but one such hole and white space: where that came from. Else NULL. */
+const char *text_sole_unknown(Arena *arena, const char *text);
+
 typedef enum {
     HOLES_AS_TYPED, /* for people: $ID */
     HOLES_AS_WORDS, /* for a parser: 0 for a plain one, else its label and HOLE_WORD_END */

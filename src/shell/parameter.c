@@ -139,7 +139,7 @@ static Parameter apply_default(Shell *shell, const Part *part, VariableState sta
     char operation = part->operation[*part->operation == ':'];
     const char *first = found.elements ? *found.elements : found.value;
     bool present = first && (*first || *part->operation != ':');
-    if (state == VARIABLE_UNSEEN || (first && (guchar)*first == HOLE_ANY)) {
+    if (state == VARIABLE_UNSEEN || (first && text_starts_unknown(first))) {
         const char *fallback = word_literal(part->operand);
         if (state == VARIABLE_UNSEEN)
             found = hole_for(shell, part, fallback && is_number(fallback) ? HOLE_PLAIN : HOLE_ANY);
