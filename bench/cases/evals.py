@@ -1,5 +1,6 @@
 """Scoring Spider beside a plain Python loop, comparing large results, and seeding."""
 import json
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Iterator
@@ -23,7 +24,7 @@ def scoring(feature: str, benchmark: Path, predictions: Path, folder: Path) -> R
 def large_results(folder: Path, count: int) -> Row:
     """Two questions whose answers have the right rows in another order."""
     (folder / "database/big").mkdir(parents=True, exist_ok=True)
-    (folder / "database/big/big.sqlite").touch()
+    sqlite3.connect(folder / "database/big/big.sqlite").execute("CREATE TABLE t (id INTEGER)")
     numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})"
     query = numbers + " SELECT i * {0} % {1}, 'name ' || (i * {0} % {1}) FROM n"
     (folder / "dev.json").write_text(json.dumps(
