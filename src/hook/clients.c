@@ -27,7 +27,8 @@ typedef struct {
     const char *variable;
     const char *valued;
     const char *attached; /* short options whose value can only be attached */
-    const char *inert;    /* with one of these, it runs no SQL */
+    const char *inert;    /* with one of these, it does not read its input */
+    const char *dry_run;  /* with one of these, it runs nothing */
 } Client;
 
 #define PSQL_OPTIONS                                                                               \
@@ -57,7 +58,8 @@ static const Client clients[] = {
      .file = "-f --filename", .variable = "-D --variable", .valued = "-o --option",
      .inert = "-v --version -? --help"},
     {"bq", "query", SQL_BIGQUERY, SCRIPT_PLAIN, CONNECT_BIGQUERY, OPERANDS_SQL, OPTIONS_WHOLE,
-     .valued = "-max_rows -n -parameter -label -maximum_bytes_billed", .inert = "-dry_run -help"},
+     .valued = "-max_rows -n -parameter -label -maximum_bytes_billed", .inert = "-help",
+     .dry_run = "-dry_run"},
     {"trino trino-cli presto", NULL, SQL_TRINO, SCRIPT_SLASHES, CONNECT_TRINO, OPERANDS_HOST,
      .sql = "--execute", .file = "-f --file", .valued = "--output-format",
      .inert = "--version -h --help"},
@@ -178,6 +180,10 @@ static bool run_options(Session *session, const Arguments *arguments, const char
 static void run_client(Judge *judge, const Client *client, const Arguments *arguments,
                        const char *program)
 {
+    /* `psql --version` is no database call. */
+    if (arguments_have(arguments, client->inert) && arguments->count == 0 &&
+        !arguments->options[1].name)
+        return;
     Target target = target_new(judge, program);
     connecting_read_options(judge, client->connecting, arguments, &target);
     const char **sql =
@@ -193,7 +199,7 @@ static void run_client(Judge *judge, const Client *client, const Arguments *argu
     for (; *sql; sql++)
         session_run(&session, *sql);
     /* mysql and sqlcmd read no further either, and what ClickHouse then reads is data. */
-    if (has_sql)
+    if (has_sql || arguments_have(arguments, client->inert))
         return;
     const char *input = shell_input(judge->shell);
     if (input)
@@ -210,7 +216,7 @@ void judge_client(Judge *judge, const ShellCommand *command)
         Arguments arguments = read_arguments(judge, client, command->argv);
         bool asks_help = word_in(arguments.operands[0], "help") && client->subcommand;
         if (arguments_after(&arguments, client->subcommand) && !asks_help &&
-            !arguments_have(&arguments, client->inert))
+            !arguments_have(&arguments, client->dry_run))
             run_client(judge, client, &arguments, command->program);
     }
 }

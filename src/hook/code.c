@@ -248,6 +248,8 @@ static void read_assignment(Search *search, const CodeToken *name, const CodeTok
 
 static void read_name(Search *search, const CodeToken *name)
 {
+    if (shell_is_exhausted(search->code.judge->shell))
+        return;
     bool starts = name[-1].kind == CODE_END || name[-1].kind == CODE_LINE ||
                   code_is(name - 1, "; : { const let var my");
     if (starts && code_is(name + 1, "=") && !code_is(name + 2, "= >"))

@@ -110,6 +110,7 @@ static const char *evaluate_chain(Code *code, const CodeToken **cursor, const ch
         else if (!code_is(name, "strip trim toString " PASSING_CALLS))
             value = NULL;
     }
+    shell_spend(code->judge->shell, (token - *cursor) * sizeof *token);
     *cursor = token;
     return value ? value : unknown(code, label);
 }
@@ -139,7 +140,7 @@ static const char *evaluate_term(Code *code, const CodeToken **cursor)
 const char *code_evaluate(Code *code, const CodeToken **cursor)
 {
     Judge *judge = code->judge;
-    if (code->depth == MAX_DEPTH || !shell_spend(judge->shell, LONGEST_GROUP / 8))
+    if (code->depth == MAX_DEPTH || !shell_spend(judge->shell, 0))
         return unknown(code, (*cursor)->text);
     code->depth++;
     const char *value = evaluate_term(code, cursor);

@@ -137,7 +137,7 @@ Judgement hook_judge(const ToolCall *call, const HookOptions *options)
         judge_file_tool(&judge);
     else if (kind == TOOL_OTHER)
         judge_mcp_call(&judge);
-    if (!shell_spend(judge.shell, 0))
+    if (shell_is_exhausted(judge.shell))
         judge_record(&judge,
                      verdict_deny(RULE_CALL_LIMIT, (Span){0},
                                   "this call is too long or too deeply nested to follow. Split it "

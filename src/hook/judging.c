@@ -141,6 +141,13 @@ void judge_record(Judge *judge, Verdict verdict, Subject subject)
         subject.statement = arena_concat(
             judge->arena, judge->call->name, " ",
             (char *)arena_keep(judge->arena, json_dumps(judge->call->input, JSON_ENCODE_ANY)));
+    /* A whole command or script stands for each of its many statements, and is listed once. */
+    if (subject.length == 0 && subject.statement == judge->last_statement &&
+        verdict.decision == DECISION_APPROVE &&
+        g_strcmp0(subject.target, judge->last_target) == 0) {
+        verdict_clear(&verdict);
+        return;
+    }
     subject.length = subject.length ? subject.length : strlen(subject.statement);
     if (verdict.decision == DECISION_APPROVE)
         list_suspended(judge, &subject);

@@ -19,23 +19,27 @@ static void cut(Script *script, size_t start, size_t end)
     script->copied = script->lexer.offset = end;
 }
 
-static size_t line_end(const Script *script, size_t offset)
+static size_t line_end(Script *script, size_t offset)
 {
-    return strchrnul(script->lexer.text + offset, '\n') - script->lexer.text;
+    /* Remembered, since one long line may hold many commands. */
+    if (offset >= script->line_end)
+        script->line_end = strchrnul(script->lexer.text + offset, '\n') - script->lexer.text;
+    return script->line_end;
 }
 
+/* The rows end at a line that holds only \. */
 static void skip_rows(Script *script)
 {
     const char *text = script->lexer.text;
-    /* What follows on the same line is still SQL. */
-    size_t start = line_end(script, script->lexer.offset);
-    const char *rest = text + script->lexer.offset;
-    const char *end = text + start;
-    while ((end = strstr(end, "\n\\.")) && end[3] && end[3] != '\n' &&
-           (end[3] != '\r' || end[4] != '\n'))
-        end++;
-    if (rest[strspn(rest, " \t\r")] != '\n' && rest[strspn(rest, " \t\r")])
+    const char *end = text + script->lexer.offset;
+    end += strspn(end, " \t\r");
+    /* What follows on the same line is still SQL, and so all is read as that. */
+    if (*end != '\n')
         return;
+    size_t start = end - text;
+    while ((end = strstr(end, "\n\\.")) && end[3] && end[3] != '\n' &&
+           !g_str_has_prefix(end + 3, "\r\n"))
+        end++;
     cut(script, start, end ? (size_t)(end + 3 - text) : script->lexer.length);
 }
 
@@ -85,7 +89,7 @@ static bool starts_line(const Script *script, size_t offset)
 }
 
 /* psql's command ends at the next backslash outside quotes, but for a few that take the line. */
-static size_t psql_command_end(const Script *script, const char *name, size_t at)
+static size_t psql_command_end(Script *script, const char *name, size_t at)
 {
     size_t end = line_end(script, at);
     if (word_in(name, "\\! \\copy \\h \\help \\sf \\sv"))
@@ -131,7 +135,7 @@ static size_t command_length(const Script *script, SqlToken token)
                                                                                    : 0;
 }
 
-static size_t command_end(const Script *script, const char *name, size_t start)
+static size_t command_end(Script *script, const char *name, size_t start)
 {
     ScriptStyle style = script->session->style;
     if (style == SCRIPT_PSQL)
@@ -149,7 +153,7 @@ static size_t command_end(const Script *script, const char *name, size_t start)
 static bool take_command(Script *script, SqlToken token)
 {
     size_t length = command_length(script, token);
-    if (length == 0)
+    if (length == 0 || !shell_spend(script->session->judge->shell, 0))
         return false;
     Arena *arena = script->session->judge->arena;
     char *name = arena_copy(arena, script->lexer.text + token.offset, length);
@@ -212,7 +216,7 @@ static bool take_variable(Script *script, SqlToken token)
     }
     Script inner = *script;
     inner.lexer = (SqlLexer){value, strlen(value), session->dialect, .offset = 0};
-    inner.copied = 0;
+    inner.copied = inner.line_end = 0;
     read_script(&inner);
     script->in_statement = inner.in_statement;
     script->statement_start = inner.statement_start;
@@ -243,12 +247,12 @@ static void take_sql(Script *script, SqlToken token)
 static void read_script(Script *script)
 {
     Session *session = script->session;
-    if (session->includes == MAX_INCLUDE_DEPTH ||
-        !shell_spend(session->judge->shell, script->lexer.length)) {
-        if (verdict_passed(&session->judge->found.verdict))
-            session_unknown(session, "its files or variables include each other too often");
+    if (session->includes == MAX_INCLUDE_DEPTH && !session->is_circular)
+        session_unknown(session, "its files or variables include each other too deeply");
+    session->is_circular |= session->includes == MAX_INCLUDE_DEPTH;
+    if ((session->is_circular && session->includes > 1) ||
+        !shell_spend(session->judge->shell, script->lexer.length))
         return;
-    }
     session->includes++;
     for (SqlToken token; session->style != SCRIPT_PLAIN &&
                          (token = sql_lexer_next(&script->lexer)).kind != TOKEN_END;) {

@@ -9,6 +9,7 @@ typedef struct {
     SqlLexer lexer;
     const char *path;       /* of the file, or NULL */
     size_t copied;          /* the text before this is dealt with */
+    size_t line_end;        /* of the last line that a command stood on */
     size_t statement_start; /* in the session's SQL */
     bool in_statement;
     bool is_copy;

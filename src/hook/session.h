@@ -35,6 +35,7 @@ typedef struct {
     const char *delimiter; /* MySQL's, unless it is the semicolon */
     const char *folder;    /* of the client, after its own cd */
     unsigned includes;     /* how deep */
+    bool is_circular;      /* they went too deep, and are followed only one level from now on */
     unsigned conditions;   /* open \if blocks */
 } Session;
 

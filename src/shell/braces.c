@@ -82,12 +82,13 @@ static void expand_text_of(Braces *braces, const char *text)
 {
     Shell *shell = braces->shell;
     size_t length = strlen(text);
-    for (const char *open = text; !shell_exhausted(shell) && (open = strchr(open, '{')); open++) {
+    for (const char *open = text; !shell_is_exhausted(shell) && (open = strchr(open, '{'));
+         open++) {
         shell->bytes_left -= (gint64)(length + LONGEST_WORD / 8);
         if (expand_at(braces, text, open))
             return;
     }
-    if (!shell_exhausted(shell))
+    if (!shell_is_exhausted(shell))
         add_word(braces, text);
 }
 

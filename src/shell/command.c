@@ -178,7 +178,7 @@ Exit run_simple(Shell *shell, const Node *node)
     if (!node->words && shell->streams.input != streams.input)
         output_data(shell, input_data(shell));
     Exit exit =
-        shell_exhausted(shell) ? EXIT_UNKNOWN : run_with_assignments(shell, node->words, argv);
+        shell_is_exhausted(shell) ? EXIT_UNKNOWN : run_with_assignments(shell, node->words, argv);
     if (g_strcmp0(argv[0], "exec") != 0 || argv[1])
         shell->streams = streams;
     redirects_close(shell, written);

@@ -78,7 +78,7 @@ const char *data_text(Shell *shell, const Data *data)
     GString *text = g_string_new(NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_ptr_array_add(pending, (Data *)data);
-    while (pending->len > 0 && !shell_exhausted(shell)) {
+    while (pending->len > 0 && !shell_is_exhausted(shell)) {
         data = data_pick(shell, g_ptr_array_steal_index(pending, pending->len - 1));
         size_t before = text->len;
         if (data->kind == DATA_JOIN) {

@@ -18,7 +18,7 @@ static void add_word(Field *field, const Word *word, bool splits_text);
 static void add_text(Field *field, const char *text, size_t length, const char *active)
 {
     field->shell->bytes_left -= (gint64)length;
-    if (shell_exhausted(field->shell))
+    if (shell_is_exhausted(field->shell))
         return;
     for (size_t i = 0; *active && field->globbing == GLOBS_MATCHED && i < length; i++) {
         if (!strchr(active, text[i]))
@@ -75,7 +75,7 @@ static void add_value(Field *field, const char *value, bool quoted)
         return;
     }
     const char *separators = field_separators(field->shell);
-    while (*value && !shell_exhausted(field->shell)) {
+    while (*value && !shell_is_exhausted(field->shell)) {
         size_t length = strcspn(value, separators);
         if (length > 0)
             add_text(field, value, length, PATTERN_CHARACTERS);
@@ -160,7 +160,7 @@ static const char *add_home(Field *field, const Part *part)
 static void add_word(Field *field, const Word *word, bool splits_text)
 {
     Shell *shell = field->shell;
-    for (const Part *part = word->parts; part && !shell_exhausted(shell); part = part->next) {
+    for (const Part *part = word->parts; part && !shell_is_exhausted(shell); part = part->next) {
         if (part->kind == PART_TEXT) {
             const char *text = part == word->parts ? add_home(field, part) : part->text;
             if (splits_text)

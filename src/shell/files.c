@@ -62,7 +62,7 @@ int disk_open(const char *path)
 const char *disk_read(Shell *shell, const char *path)
 {
     const char *text = g_tree_lookup(shell->disk, path);
-    int fd = text || shell_exhausted(shell) ? -1 : disk_open(path);
+    int fd = text || shell_is_exhausted(shell) ? -1 : disk_open(path);
     if (fd < 0)
         return text;
     GString *bytes = files_read_fd(fd, path, shell->disk_left, NULL);

@@ -10,11 +10,11 @@ static void launch(Shell *shell, const char *const *argv, const char *mark,
                    const char *const *items, size_t count)
 {
     GPtrArray *command = g_ptr_array_new();
-    for (; *argv && !shell_exhausted(shell); argv++) {
+    for (; *argv && !shell_is_exhausted(shell); argv++) {
         g_auto(GStrv) pieces = mark && *mark && **argv ? g_strsplit(*argv, mark, -1) : NULL;
         shell->bytes_left -=
             (gint64)(strlen(*argv) + (pieces ? g_strv_length(pieces) * strlen(*items) : 0));
-        bool replaces = pieces && !shell_exhausted(shell);
+        bool replaces = pieces && !shell_is_exhausted(shell);
         g_ptr_array_add(command, replaces ? arena_keep(shell->arena, g_strjoinv(*items, pieces))
                                           : (char *)*argv);
     }
@@ -123,7 +123,7 @@ static Exit run_parallel(Shell *shell, const char *const *argv)
     if (!strstr(line->str, "{}"))
         g_string_append(line, "{}");
     const char *const command[] = {"sh", "-c", arena_finish(shell->arena, line), NULL};
-    for (at = *at ? at + 1 : xargs_items(shell, &options, true); *at && !shell_exhausted(shell);
+    for (at = *at ? at + 1 : xargs_items(shell, &options, true); *at && !shell_is_exhausted(shell);
          at++) {
         const char *item = arena_keep(shell->arena, g_shell_quote(*at));
         launch(shell, command, "{}", &item, 1);
@@ -136,7 +136,7 @@ static Exit run_find(Shell *shell, const char *const *argv)
     const char *start = argv[1] && *argv[1] != '-' ? argv[1] : ".";
     const char *found = arena_concat(shell->arena, start, "/", unknown(shell, "<found>"));
     const char *item = found;
-    for (const char *const *at = argv + 1; *at && !shell_exhausted(shell); at++) {
+    for (const char *const *at = argv + 1; *at && !shell_is_exhausted(shell); at++) {
         if (word_in(*at, "-name -iname") && at[1] && !word_in(at[-1], "! -not"))
             item = arena_concat(shell->arena, found, "/", at[1]);
         if (strcmp(*at, "-delete") == 0)

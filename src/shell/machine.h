@@ -150,6 +150,8 @@ struct Shell {
     Streams streams;
     Choices *choices;
     const Node *node;
+    const Node *spelt_node; /* the last whose text was asked for, and that text */
+    const char *spelt_text;
     const Origin *origins;
     GHashTable *programs; /* what is known of each, by name */
     GPtrArray *calls;     /* the functions and scripts that are running */
@@ -162,11 +164,6 @@ struct Shell {
     gint64 steps_left;
     gint64 bytes_left;
 };
-
-static inline bool shell_exhausted(const Shell *shell)
-{
-    return shell->steps_left < 0 || shell->bytes_left < 0;
-}
 
 static inline const char *unknown(Shell *shell, const char *label)
 {

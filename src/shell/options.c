@@ -125,11 +125,17 @@ Arguments arguments_none(void)
 
 bool arguments_have(const Arguments *arguments, const char *names)
 {
+    const char *given = NULL;
     for (const Argument *option = arguments->options; option->name; option++) {
-        if (word_in(option->name, names) && !word_in(option->value, "false False FALSE 0 no"))
-            return true;
+        bool is_off = word_in(option->value, "false False FALSE 0 no");
+        if (!is_off && word_in(option->name, names))
+            given = option->name;
+        else if (given && (strcmp(option->name, given) == 0 ||
+                           (g_str_has_prefix(option->name, "-no") &&
+                            !strcmp(option->name + strlen("-no"), given + 1))))
+            given = NULL;
     }
-    return false;
+    return given != NULL;
 }
 
 const char *arguments_value(const Arguments *arguments, const char *names)

@@ -52,7 +52,7 @@ Arguments arguments_of(Arena *arena, const char *const *argv, const char *valued
 
 Arguments arguments_none(void);
 
-/* Whether any of `names` is given, other than as --name=false. */
+/* Whether any of `names` is given, and not switched off by --name=false or -noname. */
 bool arguments_have(const Arguments *arguments, const char *names);
 
 /* The last value given to any of `names`, or NULL. */

@@ -90,7 +90,7 @@ static const char *formatted(Shell *shell, const char *format, const char *const
                 g_string_append_c(out, *at), at += *at == '%' ? 2 : 1;
         }
         shell->bytes_left -= (gint64)(out->len - length + strlen(format));
-        if (shell_exhausted(shell))
+        if (shell_is_exhausted(shell))
             break;
     }
     return arena_finish(shell->arena, out);

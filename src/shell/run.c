@@ -183,7 +183,7 @@ static bool loop_turn(Shell *shell, Loop *loop, const Node *body)
     if (shell->jumps != jumps)
         outcomes_add(shell, &loop->outcomes);
     shell->jumps += exit == EXIT_RETURN;
-    return (!leaves(exit) || exit == EXIT_CONTINUE) && !shell_exhausted(shell);
+    return (!leaves(exit) || exit == EXIT_CONTINUE) && !shell_is_exhausted(shell);
 }
 
 static Exit loop_close(Shell *shell, Loop *loop)
@@ -203,16 +203,16 @@ static Exit run_while(Shell *shell, const Node *node)
         Input *input = shell->streams.input;
         if (turn == MAX_EXACT_TURNS && input->data)
             *input = *input_new(shell, data_new(shell, DATA_TEXT, unknown(shell, "<more input>")));
+        size_t mark = store_mark(shell);
         Exit condition = run_perhaps(shell, node->condition);
         if (condition == EXIT_FALSE)
             break;
         bool exact = condition == EXIT_TRUE && turn < MAX_EXACT_TURNS;
         if (!exact)
             outcomes_add(shell, &loop.outcomes);
-        size_t mark = store_mark(shell);
         /* A second turn shows what the first one's values lead to. */
         guesses += !exact;
-        if (!loop_turn(shell, &loop, node->body) || (!exact && !store_changed(shell, mark)))
+        if (!loop_turn(shell, &loop, node->body) || !store_changed(shell, mark))
             break;
     }
     return loop_close(shell, &loop);
@@ -332,7 +332,7 @@ static Exit run_each_way(Shell *shell, const Node *node, Choices *choices)
     unsigned reports = shell->reports;
     Exit exit = run_once(shell, node);
     for (unsigned pass = 1; !choices->blind && choices_advance(choices); pass++) {
-        if (shell_exhausted(shell))
+        if (shell_is_exhausted(shell))
             break;
         outcomes_add_and_undo(shell, &outcomes);
         *input = unread;
@@ -350,7 +350,7 @@ Exit run_node(Shell *shell, const Node *node)
     /* Each level of the syntax takes a few of these, and so does each script and function. */
     if (shell->depth > 4 * SHELL_MAX_DEPTH)
         shell->steps_left = -1;
-    if (!node || shell_exhausted(shell))
+    if (!node || shell_is_exhausted(shell))
         return EXIT_UNKNOWN;
     Choices choices;
     choices.count = choices.replayed = 0;

@@ -29,7 +29,7 @@ Exit run_text(Shell *shell, const char *text)
         shell->observer->gap(shell->observer->data, GAP_CODE, text);
     shell->bytes_left -= (gint64)strlen(text);
     const Node *script =
-        shell_exhausted(shell) ? NULL : shell_parse(shell->arena, text, &shell->pieces);
+        shell_is_exhausted(shell) ? NULL : shell_parse(shell->arena, text, &shell->pieces);
     if (!script)
         shell->steps_left = -1;
     return run_node(shell, script);
@@ -57,7 +57,7 @@ void run_function(Shell *shell, const Node *body, const char *const *argv)
 
 static void run_file(Shell *shell, const char *path, const char *text)
 {
-    if (shell_exhausted(shell) || !call_begin(shell, text))
+    if (shell_is_exhausted(shell) || !call_begin(shell, text))
         return;
     gint64 steps_kept = shell->steps_left - shell->steps_left / SCRIPT_SHARE;
     gint64 bytes_kept = shell->bytes_left - shell->bytes_left / SCRIPT_SHARE;
@@ -70,7 +70,7 @@ static void run_file(Shell *shell, const char *path, const char *text)
     }
     variable_set(shell, "BASH_SOURCE", path);
     run_text(shell, arena_finish(shell->arena, unix_text));
-    if (shell_exhausted(shell))
+    if (shell_is_exhausted(shell))
         shell->observer->gap(shell->observer->data, GAP_SCRIPT, text);
     shell->steps_left = MAX(shell->steps_left, 0) + steps_kept;
     shell->bytes_left = MAX(shell->bytes_left, 0) + bytes_kept;

@@ -71,9 +71,14 @@ const char *shell_command_text(Shell *shell)
 {
     if (!shell->node)
         return NULL;
+    if (shell->node == shell->spelt_node)
+        return shell->spelt_text;
     Source source = shell->node->source;
     char *text = g_strchomp(arena_copy(shell->arena, source.start, source.length));
-    return holes_spell(shell->arena, text, HOLES_AS_TYPED);
+    shell->bytes_left -= (gint64)source.length;
+    shell->spelt_node = shell->node;
+    shell->spelt_text = holes_spell(shell->arena, text, HOLES_AS_TYPED);
+    return shell->spelt_text;
 }
 
 const char *const *shell_places(const Shell *shell)
@@ -81,11 +86,16 @@ const char *const *shell_places(const Shell *shell)
     return shell->process.places;
 }
 
+bool shell_is_exhausted(const Shell *shell)
+{
+    return shell->steps_left < 0 || shell->bytes_left < 0;
+}
+
 bool shell_spend(Shell *shell, size_t bytes)
 {
     shell->steps_left--;
     shell->bytes_left -= (gint64)bytes;
-    return !shell_exhausted(shell);
+    return !shell_is_exhausted(shell);
 }
 
 bool shell_is_in_script(const Shell *shell)

@@ -100,6 +100,7 @@ void shell_write(Shell *shell, const char *path, const char *content);
 
 /* Counts the observer's reading of this much text toward the limits. False once they are passed. */
 bool shell_spend(Shell *shell, size_t bytes);
+bool shell_is_exhausted(const Shell *shell);
 
 /* Adds to `checksum` the name and content of each file that was read from disk. */
 void shell_hash_files(const Shell *shell, GChecksum *checksum);

@@ -106,7 +106,7 @@ void outcomes_add(Shell *shell, Outcomes *outcomes)
 {
     outcomes->count++;
     shell->bytes_left -= (gint64)((shell->trail->len - outcomes->mark) * sizeof(Saved));
-    for (size_t i = outcomes->mark; i < shell->trail->len && !shell_exhausted(shell); i++) {
+    for (size_t i = outcomes->mark; i < shell->trail->len && !shell_is_exhausted(shell); i++) {
         const char *key = trail_at(shell, i)->key;
         const Binding *now = store_get(shell, key);
         if (!outcomes->merged)

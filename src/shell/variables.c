@@ -149,7 +149,7 @@ static const char *dotenv_value(Shell *shell, const char *at)
         variable_get(shell, name, &inner);
         inner = inner ? inner : unknown(shell, arena_concat(shell->arena, "$", name));
         shell->bytes_left -= (gint64)strlen(inner);
-        g_string_append(value, shell_exhausted(shell) ? "" : inner);
+        g_string_append(value, shell_is_exhausted(shell) ? "" : inner);
         at += length + braced + (braced && at[length + 2] == '}');
     }
     return g_strchomp(arena_finish(shell->arena, value));

@@ -81,7 +81,7 @@ static Exit run_copy(Shell *shell, const char *const *argv)
     Arguments arguments = arguments_of(shell->arena, argv, valued);
     const char *folder = arguments_value(&arguments, "-t --target-directory");
     size_t sources = folder || arguments.count == 0 ? arguments.count : arguments.count - 1;
-    for (size_t i = 0; i < sources && !shell_exhausted(shell); i++) {
+    for (size_t i = 0; i < sources && !shell_is_exhausted(shell); i++) {
         const char *source = arguments.operands[i];
         copy_file(shell, source, folder ? folder : arguments.operands[sources],
                   folder || sources > 1);
