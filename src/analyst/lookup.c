@@ -153,7 +153,8 @@ static ResultSet *search(const Lookup *lookup, ColumnRef column, char **needles)
                                2 * g_utf8_strlen(*needle, -1));
     }
     g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "SELECT v FROM (SELECT v, replace(%s, '''', '') AS f", engine->folded);
+    g_string_printf(sql, "SELECT v AS hit FROM (SELECT v, replace(%s, '''', '') AS f",
+                    engine->folded);
     append_source(sql, column, lookup->analyst->dialect, engine->search_rows);
     g_string_append_printf(sql,
                            ") AS folded WHERE %s(v) <= %d AND (%s) GROUP BY v"

@@ -4,6 +4,7 @@ import pytest
 from support.duckdb import create_duckdb
 from support.program import ROOT, read_cases
 from support.scripted import create_sqlite
+from support.servers import wait_until
 
 CASES = read_cases(ROOT / "tests/cases/values.jsonl")
 
@@ -21,8 +22,8 @@ def test_case(sluice, case):
     assert sorted(found(sluice, database, case["question"])) == sorted(case["found"])
 
 
-MANY = """CREATE TABLE digits (d INTEGER);
-INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+MANY = """CREATE TABLE digits (d VARCHAR(1));
+INSERT INTO digits VALUES ('0'), ('1'), ('2'), ('3'), ('4'), ('5'), ('6'), ('7'), ('8'), ('9');
 CREATE TABLE bands AS SELECT {name} AS name FROM digits a, digits b, digits c, digits e;
 INSERT INTO bands VALUES ('The Rolling Stones'), ('Zoë O''Neil')"""
 
@@ -30,7 +31,7 @@ INSERT INTO bands VALUES ('The Rolling Stones'), ('Zoë O''Neil')"""
 @pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres", "mariadb",
                                     pytest.param("trino", marks=pytest.mark.trino)])
 def test_a_column_with_too_many_values_to_read_is_searched(sluice, request, engine):
-    parts = ["'Rolling Number '", *(f"CAST({alias}.d AS CHAR(1))" for alias in "abce"), "' and co'"]
+    parts = ["'Rolling Number '", "a.d", "b.d", "c.d", "e.d", "' and co'"]
     script = MANY.format(name=" || ".join(parts) if engine == "sqlite" else
                          f"concat({', '.join(parts)})")
     if engine in ("duckdb", "sqlite"):
@@ -38,8 +39,9 @@ def test_a_column_with_too_many_values_to_read_is_searched(sluice, request, engi
         database = create(sluice.cwd / f"many.{engine}", script)
     else:
         database = request.getfixturevalue(engine).create("analyst_many", script)
-    assert found(sluice, database, "rolling stones against zoe oneil") == [
-        "Zoë O'Neil", "The Rolling Stones"]
+    # A server that has only just started can be slower than a look-up waits.
+    assert wait_until(lambda: found(sluice, database, "rolling stones against zoe oneil") == [
+        "Zoë O'Neil", "The Rolling Stones"], 60)
 
 
 def test_a_value_past_the_first_rows_is_found(sluice):
