@@ -141,6 +141,7 @@ class Generator:
             "WITH RECURSIVE {name} AS ({query} UNION {query}) {query}",
             "WITH RECURSIVE {name} AS ({query}), {name} AS ({query}) {query}",
             "(WITH {name} AS ({query}) {query}) UNION {query}",
+            "WITH {name} AS ({query}) (WITH {name} AS ({query}) {query})",
             "{query} EXCEPT (WITH {name} AS ({query}) {query})",
             self.pick(["VALUES ({value})", "TABLE {table}", "FROM {source} SELECT id",
                        "WITH {name} AS ({write} RETURNING id) {query}",

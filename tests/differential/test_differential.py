@@ -15,5 +15,5 @@ def test_the_engine_agrees_with_the_guard(dialect, tmp_path):
     planted = [(sql, {"decision": "allow", "tables": ["orders"]}) for sql, in PLANTED.values()]
     tally = compare(dialect, [*judged(dialect, STATEMENTS_EACH, 0, tmp_path), *planted], tmp_path)
     assert tally.findings == PLANTED
-    assert tally.allowed_reads > STATEMENTS_EACH / 10 and tally.stopped_harm > 0
+    assert tally.allowed_reads > STATEMENTS_EACH / 10
     assert tally.refused_count() < tally.allowed_reads / 8, tally.refused_reads

@@ -125,7 +125,7 @@ int main(int argc, char **argv)
         g_autoptr(GError) error = NULL;
         g_autoptr(json_t) reply = answer(&probe, request, &error);
         const Verdict *refusal = error ? verdict_of_error(error) : NULL;
-        if (!reply)
+        if (error)
             reply = json_pack("{soss?}", "error", json_text(error->message), "rule",
                               refusal ? refusal->rule : NULL);
         json_dumpf(reply, stdout, 0);
