@@ -138,8 +138,9 @@ static bool restores(const Pairing *pairing, Table *backup, Table *original, cha
     gint64 held = error ? UNCOUNTED : count_rows(pairing, backup, original, &error);
     *finding =
         error ? g_strconcat("its rows cannot be counted: ", error->message, NULL)
-              : g_strdup_printf("it has %" G_GINT64_FORMAT " rows %s, and %s has %" G_GINT64_FORMAT,
-                                held, time_column(pairing, original) ? "in the range" : "in all",
+              : g_strdup_printf("it has %" G_GINT64_FORMAT " %s %s, and %s has %" G_GINT64_FORMAT,
+                                held, held == 1 ? "row" : "rows",
+                                time_column(pairing, original) ? "in the range" : "in all",
                                 original->name, needed);
     return !error && held >= needed;
 }

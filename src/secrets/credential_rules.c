@@ -1,11 +1,10 @@
 /* Passwords and keys that only their surroundings give away: connection strings and fields. */
 #include "secrets/confirm.h"
+#include "secrets/field.h"
 
 #define PASSWORDS "password passwd pass pwd passphrase"
 #define KEYS_AND_TOKENS "secret token api_key secret_key access_key master_key private_key"
 
-/* A quote, perhaps escaped, as in a notebook's cell. */
-#define QUOTE "\\\\{0,3}[\"']"
 #define PLAIN "[^\\s\\0\"'`\\\\]"
 #define URL_PART "[^\\s\\0\"'`\\\\/]"
 #define AWS_SECRET "[A-Za-z0-9/+]{40}"
@@ -24,6 +23,10 @@
     "(?:user|role|login|server|link|secret|catalog|schema\\s+\\w+\\s+from|key)"                    \
     "|grant|set\\s+password)\\b"
 
+#define TERRAFORM_FILES "\\.(?:tf|tfvars|tfstate|hcl)(?:\\.json|\\.backup)?$"
+/* Tests and manuals invent passwords that read like real ones. */
+#define NO_TEST_OR_MANUAL "(?:^|/)(?![^/]*(?:test|example))[^/]*(?<!\\.md|\\.rst)$"
+
 #define CREDENTIAL(rule, grade, ...)                                                               \
     {                                                                                              \
         .name = (rule), .kind = KIND_CREDENTIAL, .least = (grade), __VA_ARGS__                     \
@@ -35,6 +38,8 @@ const SecretRule credential_rules[] = {
                .fields = "secret_access_key aws_secret_key aws_secret"),
     CREDENTIAL("aws_secret_key", GRADE_FAIR, .pattern = AWS_SECRET,
                .fields = "secret_key secret password", .near = "aws|s3|access.?key|key.?id"),
+    CREDENTIAL("aws_secret_key", GRADE_RANDOM, .pattern = AWS_SECRET, .fields = "secret_key",
+               .files = TERRAFORM_FILES),
     CREDENTIAL("aws_secret_key", GRADE_RANDOM, .anchors = "AKIA",
                .pattern = "[A-Z0-9]{16}[\\s\"',:;]{1,20}(" AWS_SECRET ")(?![\\w/+=])"),
     CREDENTIAL("aws_session_token", GRADE_RANDOM, .pattern = "[A-Za-z0-9/+=]{100,}",
@@ -50,6 +55,9 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("azure_sas", GRADE_FAIR,
                .anchors = "sig=", .pattern = "(?<!\\wsig=)([A-Za-z0-9%/+]{40,140}+=?)",
                .near = "\\b(?:sv|se)=20\\d\\d-|SharedAccessSignature"),
+    CREDENTIAL("mailchimp_key", GRADE_RANDOM, .lead = 33,
+               .anchors = "-us1 -us2 -us3 -us4 -us5 -us6 -us7 -us8 -us9",
+               .pattern = "(?<![\\w-])([a-f0-9]{32})-us\\d$"),
 
     /* Connection strings */
     CREDENTIAL("url_password", GRADE_WEAK, .anchors = ":// :\\/\\/",
@@ -67,10 +75,14 @@ const SecretRule credential_rules[] = {
                .near = "://\\S{1,200}[?&](?:password|pwd)="),
     CREDENTIAL("odbc_password", GRADE_WEAK, .fields = "password pwd",
                .near = "\\b(?:driver|server|data source|dsn|uid|user id) ?=[^;\\n]{1,100};"),
-    CREDENTIAL("libpq_password", GRADE_WEAK, .fields = "password",
-               .near =
-                   "\\b(?:host|hostaddr|dbname)=[^\\s,\"]{1,100}(?:\\s+\\w+=|[\"'])(?<!=[\"'])"),
-    CREDENTIAL("pgpass", GRADE_WEAK, .anchors = ":5432: :5433: :5439: :6432: :6543: :*:",
+    CREDENTIAL("odbc_password", GRADE_FAIR, .anchors = "%3Bpwd%3D %3Bpassword%3D",
+               .pattern = "((?:[\\w.!*~$-]|%(?!3B)[0-9a-f]{2}){1,200}+)"),
+    CREDENTIAL(
+        "libpq_password", GRADE_WEAK, .fields = "password",
+        .near =
+            "\\b(?:host|hostaddr|dbname|sslmode)=[^\\s,\"]{1,100}(?:\\s+\\w+=|[\"'])(?<!=[\"'])"),
+    CREDENTIAL("pgpass", GRADE_WEAK,
+               .anchors = ":5432: :5433: :5439: :6432: :6543: :15432: :25060: :26257: :*:",
                .pattern = PGPASS_END, .confirm = confirm_pgpass_line),
     CREDENTIAL("pgpass", GRADE_WEAK, .files = "pgpass[^/]*$",
                .pattern = "(?m)^[^\\s:#]{1,253}:[\\d*]{1,5}:[^:\\n]{1,63}:[^:\\n]{1,63}:(\\S++)"),
@@ -82,6 +94,8 @@ const SecretRule credential_rules[] = {
                .pattern = " (?:[^\\n|;&]{0,200}? )?(?-i:-P) ?[\"']?(" PLAIN "++)"),
     CREDENTIAL("client_password", GRADE_WEAK, .anchors = "sqlplus",
                .pattern = " (?:-\\w+ ){0,3}\\w{1,128}/(" PLAIN "{1,128})@"),
+    CREDENTIAL("client_password", GRADE_FAIR, .anchors = ":1521/", .lead = 256,
+               .pattern = "[\"' =]\\w{1,128}/(" URL_PART "{1,128})@(?://)?[\\w.-]++:1521/$"),
     CREDENTIAL("basic_auth", GRADE_FAIR, .anchors = "curl",
                .pattern =
                    " (?:[^\\n|;&]{0,200}? )?(?:-u|--user) [\"']?[\\w.@-]{0,128}:(" PLAIN "++)"),
@@ -109,7 +123,7 @@ const SecretRule credential_rules[] = {
                .confirm = confirm_sql_string),
     CREDENTIAL(
         "sql_secret", GRADE_FAIR, .fields = "password secret secret_string token key",
-        .pattern = "(?!.*://|.*\\.\\w+$).+",
+        .pattern = "(?!.*://|.*\\.(?:[a-z]+|p\\d+)$).+",
         .near = "\\bcreate\\s+(?:\\w+\\s+){0,3}(?:secret|credential)\\s+(?:[\\w.\\[\\]]+\\s+){0,5}"
                 "(?:\\(|with\\s|type\\s*=)"),
     CREDENTIAL("stage_credentials", GRADE_FAIR, .fields = KEYS_AND_TOKENS,
@@ -119,7 +133,9 @@ const SecretRule credential_rules[] = {
                .near = "\\btype: *[\"']?(?:postgres|redshift|snowflake|databricks|bigquery|trino|"
                        "spark|sqlserver|clickhouse|mysql|oracle|athena|fabric|synapse)\\b"),
     CREDENTIAL("terraform_password", GRADE_WEAK, .fields = "password passwd client_secret",
-               .files = "\\.(?:tf|tfvars|tfstate|hcl)(?:\\.json|\\.backup)?$"),
+               .files = TERRAFORM_FILES),
+    CREDENTIAL("terraform_password", GRADE_FAIR, .fields = "pass pwd passphrase",
+               .files = TERRAFORM_FILES),
     CREDENTIAL("provider_key", GRADE_RANDOM, .pattern = ".{20,}",
                .fields = "azure_client_secret arm_client_secret dbt_cloud_api_token "
                          "dbt_cloud_api_key dbt_cloud_token databricks_token vault_token "
@@ -128,9 +144,12 @@ const SecretRule credential_rules[] = {
     CREDENTIAL("password_field", GRADE_FAIR, .fields = PASSWORDS,
                .files = "(?:^|/)\\.env|\\.(?:env|ini|cfg|cnf|conf|properties|toml|ya?ml|sh)$",
                .near = "\\b(?:host|account|dbname|database|warehouse|jdbc|sfurl)\\b"),
-    /* Anywhere but in tests and manuals, which invent random passwords too. */
+    CREDENTIAL("password_field", GRADE_FAIR, .files = NO_TEST_OR_MANUAL,
+               .fields = "db_password db_pass db_pwd database_password warehouse_password "
+                         "snowflake_password sf_password redshift_password postgres_password "
+                         "mysql_password oracle_password sasl_password dbt_env_secret_password"),
     CREDENTIAL("password_field", GRADE_RANDOM, .fields = "password passwd",
-               .files = "(?:^|/)(?![^/]*(?:test|example))[^/]*(?<!\\.md|\\.rst)$"),
+               .files = NO_TEST_OR_MANUAL),
 
     {.name = "possible_password", .kind = KIND_GUESS, .least = GRADE_FAIR, .fields = PASSWORDS},
     {.name = "high_entropy",

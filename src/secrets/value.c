@@ -6,6 +6,7 @@ enum {
     SHORTEST_PASSWORD = 4, /* anything shorter is an illustration */
     FAIR_LENGTH = 8,       /* the usual minimum of a password policy */
     RANDOM_LENGTH = 12,    /* below this, chance makes words and noise look alike */
+    LONGEST_SCHEME = 24,   /* of a secret store's address, with its :// */
     /* Shares of letter pairs that are common in words. Random base62 has a fifth, names in code
      * have three quarters. */
     RANDOM_PERCENT = 45,
@@ -29,19 +30,24 @@ static const char vocabulary[] =
     "login admin root guest foo bar baz qux abc def xyz x db database sql postgresql postgres pg "
     "mysql mariadb redis mongo oracle airflow superset minio dbt tiger none null nil true false "
     "empty unset required optional todo tbd bad wrong invalid other another proxy client master "
-    "with for of is not no set me up please p ss word ";
+    "with for of is not no set me up please p ss word fill in from env vault see ask this "
+    "undefined scrubbed omitted sanitized unused ignored override overridden hash ";
 
 /* Pieces of the keys that vendors print in their manuals or build into their emulators. */
 static const char documented[] =
     "4eC39HqLyjWDarjt BQokikJOvBiI2HlW 26PHem9AhJZvU623 VePHdqKTYQjKNInc Eby8vdM02xNOcqFl "
     "C2y6yDjf5/R+ob0N DaGmWKa4JsXZ-HjG 16C7e42F292c6912 cw_0x689RpI-jtRR N7UND0UgjKTVK-Uo "
-    "czZCaGRSa3F0Mzp 7T512UXSSmBOkpWi tiger^5HHH ";
+    "czZCaGRSa3F0Mzp 7T512UXSSmBOkpWi tiger^5HHH kx@jj5/g jw8s0F4 hu8jmn3 h12_xhz h22_xhz "
+    "out_standing1 adminPass9 sdjklalie8rew8337 z9y8x7w6 bgqQwoXwxzuD2GJf X0jzYfIamtn ";
+
+/* Templates, shells and format strings begin a reference like this. */
+static const char reference_openings[] = "${ {{ $( #{ {$ {% $env: $Env: ";
 
 /* Hashes, ciphertext, paths and entries of a secret store begin like this. */
 static const char stand_ins[] =
     "ENC[ ENC( {cipher} $ANSIBLE_VAULT !vault SCRAM-SHA- $2a$ $2b$ $2y$ $1$ $5$ $6$ $argon2 "
     "$pbkdf2 $scrypt $apr1$ pbkdf2 scrypt: sha1: sha1$ sha256 sha512 argon2: {SHA {SSHA arn: "
-    "op:// vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ http:// https:// "
+    "vault: ref+ secret: secrets/ projects/ env: file: ssm: ./ ../ ~/ "
     "pk_live_ pk_test_ sb_publishable_ ";
 
 /* Code can be written with no spaces, and must not pass for a password and be masked. */
@@ -148,6 +154,17 @@ static bool holds_one_of(const char *words, const char *value, size_t length)
     return false;
 }
 
+static bool begins_with_one_of(const char *words, const char *value, size_t length)
+{
+    size_t size;
+    FOR_EACH_WORD(word, size, words)
+    {
+        if (size <= length && memcmp(value, word, size) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool has_marker(const char *value, size_t length)
 {
     return holds_one_of(markers, value, length) || holds_one_of(documented, value, length);
@@ -224,11 +241,14 @@ static bool encloses_name(const char *value, size_t length, const char *open, ch
 
 static bool is_reference(const char *value, size_t length)
 {
-    if (length >= 2 && (memcmp(value, "${", 2) == 0 || memcmp(value, "{{", 2) == 0 ||
-                        memcmp(value, "$(", 2) == 0 || memcmp(value, "#{", 2) == 0))
+    if (begins_with_one_of(reference_openings, value, length))
         return true;
     if (strchr("$%:", value[0]) && is_name(value + 1, length - 1) &&
         (value[0] == '$' || !census_of(value, length).digits))
+        return true;
+    /* A subscript or a call in a format string: {row[1]}, {read()}. */
+    if (length > 2 && value[0] == '{' && value[length - 1] == '}' &&
+        strchr("])", value[length - 2]))
         return true;
     /* Between two quotes of a concatenation: "…password='" + typed + "'". */
     size_t quote = value[0] == '"' || value[0] == '\'';
@@ -241,29 +261,42 @@ static bool is_reference(const char *value, size_t length)
 
 static bool is_stand_in(const char *value, size_t length, Census census)
 {
-    size_t size;
-    FOR_EACH_WORD(start, size, stand_ins)
-    {
-        if (size <= length && memcmp(value, start, size) == 0)
-            return true;
-    }
+    if (begins_with_one_of(stand_ins, value, length))
+        return true;
     bool postgres_hash = length == 35 && census.hex == 34 && memcmp(value, "md5", 3) == 0;
     bool mysql_hash = length == 41 && census.hex == 40 && value[0] == '*';
     bool variable = !census.lower && memchr(value, '_', length) && !value_is_random(value, length);
     bool path = value[0] == '/' && is_name(value, length);
+    bool address = memmem(value, MIN(length, LONGEST_SCHEME), "://", 3);
     /* @maven@, &sqlplus, *yaml_alias, !yaml_tag */
     bool alias = strchr("@&*!", value[0]) && !census.digits && is_name(value + 1, length - 1);
-    return path || alias || postgres_hash || mysql_hash || variable ||
+    return path || address || alias || postgres_hash || mysql_hash || variable ||
            encloses_name(value, length, "<", '>') ||
            (value[0] == '[' && encloses_name(value, length, "[", ']')) ||
            memmem(value, length, "...", 3) || memmem(value, length, "***", 3) ||
            memmem(value, length, "…", strlen("…"));
 }
 
+/* hive-pwd, new_password1. */
+static bool ends_as_a_name(const char *value, size_t length)
+{
+    size_t end = length - g_ascii_isdigit(value[length - 1]);
+    size_t size;
+    FOR_EACH_WORD(word, size, "password pwd ")
+    {
+        if (size < end && is_separator(value[end - size - 1]) &&
+            memcmp(value + end - size, word, size) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Words about a password rather than one: "Ask the data team", deploy-token, my_s3_key. */
 static bool is_description(const char *value, size_t length, Census census)
 {
     if (g_ascii_strncasecmp(value, "my", 2) == 0 && is_separator(value[2]) && !census.upper)
+        return true;
+    if (ends_as_a_name(value, length) && !census.upper && census.digits <= 1)
         return true;
     if (census.digits)
         return false;
@@ -297,7 +330,8 @@ static Grade grade_plain(const char *value, size_t length)
     /* Someone who bent such words to fit a password policy may well be using them. */
     if (census.digits < length && is_vocabulary(value, length)) {
         bool bent = census.digits && ((census.lower && census.upper) || length >= RANDOM_LENGTH);
-        return bent && g_ascii_strncasecmp(value, "my", 2) != 0 ? GRADE_WEAK : GRADE_PLACEHOLDER;
+        bool is_named = g_ascii_strncasecmp(value, "my", 2) == 0 || ends_as_a_name(value, length);
+        return bent && !is_named ? GRADE_WEAK : GRADE_PLACEHOLDER;
     }
     if (is_description(value, length, census))
         return GRADE_PLACEHOLDER;

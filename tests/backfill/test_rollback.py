@@ -46,7 +46,7 @@ def test_a_backup_needs_the_rows_of_the_range(request, sluice, backfills, engine
         assert backfills.report({"db": db, "rollback": rollback})["failed"] == []
     for table in ("no_first", "no_last"):
         report = backfills.report({"db": db, "rollback": f"table:{table}"})
-        assert "1 rows in the range, and orders has 2" in report["reason"]
+        assert "1 row in the range, and orders has 2" in report["reason"]
     assert "view" in backfills.report({"db": db, "rollback": "table:mirror"})["reason"]
 
 
