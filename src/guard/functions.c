@@ -20,6 +20,7 @@ static const Family families[] = {
      "pg_char_to_encoding pg_encoding_to_char pg_client_encoding"},
     {FAMILY_NONE, IN(SQL_SQLITE), "sqlite_version"},
     {FAMILY_NONE, IN(SQL_SNOWFLAKE), "system$typeof"},
+    {FAMILY_NONE, IN(SQL_TSQL), "@@datefirst"},
 
     {FAMILY_FILES, EVERYWHERE, "load_file readfile writefile pg_read_* read_csv read_parquet"},
     {FAMILY_FILES, IN(SQL_DUCKDB),
@@ -34,7 +35,9 @@ static const Family families[] = {
      "get_presigned_url build_scoped_file_url build_stage_file_url get_stage_location "
      "get_absolute_path get_relative_path infer_schema directory to_file try_to_file ai_*"},
     {FAMILY_FILES, IN(SQL_BIGQUERY), "external_query external_object_transform"},
-    {FAMILY_FILES, IN(SQL_TSQL), "openrowset opendatasource openquery fn_* ai_*"},
+    {FAMILY_FILES, IN(SQL_TSQL),
+     "openrowset opendatasource openquery fn_trace_* fn_get_* fn_xe_* fn_dblog fn_dump_dblog ai_*"},
+    {FAMILY_FILES, IN(SQL_TRINO), "ai_*"},
     {FAMILY_FILES, IN(SQL_SPARK),
      "read_* cloud_files cloud_files_state http_request remote_query ai_* input_file_*"},
 
@@ -50,7 +53,8 @@ static const Family families[] = {
      "pg_advisory_* pg_try_* pg_notify pg_terminate_backend pg_cancel_backend pg_create_* "
      "pg_drop_* pg_logical_* pg_replication_* pg_stat_* pg_backup_* pg_start_backup pg_promote "
      "pg_prewarm pg_log_* pg_import_* txid_* brin_* gin_clean_pending_list binary_upgrade_* "
-     "drop_chunks create_hypertable"},
+     "drop_chunks create_hypertable addgeometrycolumn dropgeometrycolumn dropgeometrytable "
+     "updategeometrysrid populate_geometry_columns"},
     {FAMILY_EFFECTS, IN(SQL_SQLITE), "fts3_tokenizer optimize sqlite_log usleep shell_*"},
     {FAMILY_EFFECTS, IN(SQL_MYSQL),
      "benchmark get_lock release_lock release_all_locks is_free_lock is_used_lock last_insert_id "
@@ -64,13 +68,15 @@ static const Family families[] = {
      "sql_auto_complete"},
     {FAMILY_SETTINGS, IN(SQL_POSTGRES),
      "pg_get_* pg_show_* pg_current_* pg_relation_* pg_total_relation_size pg_table_size "
-     "inet_server_* inet_client_* current_query obj_description col_description shobj_description"},
+     "inet_server_* inet_client_* current_query obj_description col_description shobj_description "
+     "*_privilege to_regclass to_regproc to_regprocedure to_regrole to_regnamespace"},
     {FAMILY_SETTINGS, IN(SQL_SQLITE), "sqlite_* pragma_* dbstat bytecode tables_used"},
     {FAMILY_SETTINGS, IN(SQL_MYSQL), "ps_* binlog_gtid_pos"},
     {FAMILY_SETTINGS, IN(SQL_SNOWFLAKE), "get_ddl getvariable last_query_id sys_context *_history"},
     {FAMILY_SETTINGS, IN(SQL_TSQL),
      "serverproperty databasepropertyex connectionproperty sessionproperty session_context "
-     "context_info object_definition loginproperty certprivatekey"},
+     "context_info object_definition loginproperty certprivatekey object_name object_id "
+     "object_schema_name objectproperty objectpropertyex col_name columnproperty"},
     {FAMILY_SETTINGS, IN(SQL_SPARK), "secret try_secret list_secrets"},
 
     {FAMILY_DYNAMIC, IN(SQL_DUCKDB),
@@ -88,7 +94,7 @@ static const Family families[] = {
 /* Every function of these schemas is of the family. */
 static const Family schemas[] = {
     {FAMILY_FILES, IN(SQL_BIGQUERY), "ml ai obj"},
-    {FAMILY_FILES, IN(SQL_SNOWFLAKE), "cortex"},
+    {FAMILY_FILES, IN(SQL_SNOWFLAKE), "cortex ml"},
     {FAMILY_FILES, IN(SQL_POSTGRES), "aws_s3 aws_lambda net cron"},
     {FAMILY_SETTINGS, IN(SQL_TSQL) | IN(SQL_MYSQL) | IN(SQL_SNOWFLAKE), "sys information_schema"},
 };
@@ -103,7 +109,15 @@ static const char generators[] =
     "jsonb_tree jsonb_array_elements jsonb_array_elements_text jsonb_object_keys jsonb_to_record "
     "jsonb_to_recordset jsonb_populate_record jsonb_populate_recordset jsonb_path_query "
     "regexp_matches regexp_match regexp_split_to_table string_to_table each skeys svals "
-    "to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery";
+    "to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery gap_fill range_sessionize "
+    "exclude_columns";
+
+/* PostgreSQL lets any function stand in FROM. These are the ones that people put there. */
+static const char postgres_row_makers[] =
+    "current_date current_timestamp now date_trunc date_part age coalesce nullif greatest least "
+    "round lower upper length concat "
+    "split_part string_to_array regexp_split_to_array to_char to_date to_tsvector ts_rank "
+    "ts_rank_cd ts_debug ts_parse similarity to_json to_jsonb json_build_object jsonb_build_object";
 
 /* No pattern is this long. */
 enum { LONGEST_NAME = 62 };
@@ -165,5 +179,7 @@ bool function_is_generator(const SqlName *name, SqlDialect dialect)
     if (dialect == SQL_TSQL && name->count > 1 && strcmp(function, "nodes") == 0)
         return true;
     return (name->count == 1 || text_among(sql_name_part(name, 1), WORDS("pg_catalog", "main"))) &&
-           text_listed(function, strlen(function), generators);
+           (text_listed(function, strlen(function), generators) ||
+            (dialect == SQL_POSTGRES &&
+             text_listed(function, strlen(function), postgres_row_makers)));
 }

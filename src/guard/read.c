@@ -7,14 +7,27 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static Verdict check_text(const char *text, size_t length)
+/* Spark fills in ${env:HOME} and the like before it reads the text, even inside quotes. */
+static Verdict refuse_substitution(const char *text, size_t length)
+{
+    static const char openings[][12] = {"${env:", "${system:", "${spark", "${hive"};
+    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
+        const char *found = memmem(text, length, openings[i], strlen(openings[i]));
+        if (found)
+            return verdict_deny(RULE_UNREADABLE_SQL, (Span){(size_t)(found - text), 2},
+                                "Spark replaces this with a setting; write the value out");
+    }
+    return verdict_pass();
+}
+
+static Verdict check_text(const char *text, size_t length, SqlDialect dialect)
 {
     if (length > GUARD_MAX_SQL_BYTES)
         return verdict_deny(RULE_INPUT_LIMIT, (Span){0},
                             "the SQL is longer than the limit of 1 MiB; send a shorter query");
     const char *invalid = NULL;
     if (g_utf8_validate_len(text, length, &invalid))
-        return verdict_pass();
+        return dialect == SQL_SPARK ? refuse_substitution(text, length) : verdict_pass();
     return verdict_deny(RULE_UNREADABLE_SQL, (Span){(size_t)(invalid - text), 1},
                         *invalid ? "the SQL is not valid UTF-8; save it in that encoding"
                                  : "the SQL holds a NUL byte; remove it");
@@ -23,7 +36,7 @@ static Verdict check_text(const char *text, size_t length)
 static SqlStatement *read_one(const char *text, size_t length, SqlDialect dialect, SqlDetail detail,
                               Verdict *verdict)
 {
-    *verdict = check_text(text, length);
+    *verdict = check_text(text, length, dialect);
     if (!verdict_passed(verdict))
         return NULL;
     g_autoptr(SqlReader) reader = sql_reader_new(text, length, dialect);
@@ -169,15 +182,28 @@ static Verdict check_table_spelling(const SqlTable *table, SqlDialect dialect,
         "is not on the allowlist; use an allowed table, or have it added to guard.tables");
 }
 
+/* No refused function takes a whole row, so t.http_status is a column, unless t is a single value:
+ * one in brackets, or what a table function gives. */
+static bool attributes_may_be_calls(const SqlStatement *statement)
+{
+    for (guint i = 0; i < statement->calls->len; i++) {
+        if (g_array_index(statement->calls, SqlCall, i).form == SQL_CALL_TABLE)
+            return true;
+    }
+    return statement->has_field_of_value;
+}
+
 Verdict guard_check(const SqlStatement *statement, const GuardPolicy *policy)
 {
     SqlDialect dialect = statement->dialect;
     Verdict verdict = guard_check_shape(statement, policy);
+    bool attributes_may_call = attributes_may_be_calls(statement);
     for (guint i = 0; i < statement->calls->len && verdict_passed(&verdict); i++) {
         const SqlCall *call = &g_array_index(statement->calls, SqlCall, i);
-        verdict = call->form == SQL_CALL_ATTRIBUTE
-                      ? refuse_family(call, dialect)
-                      : require_known_table_function(call, dialect, policy);
+        if (call->form != SQL_CALL_ATTRIBUTE)
+            verdict = require_known_table_function(call, dialect, policy);
+        else if (attributes_may_call)
+            verdict = refuse_family(call, dialect);
     }
     for (guint i = 0; i < statement->tables->len && verdict_passed(&verdict); i++)
         verdict =

@@ -56,10 +56,15 @@ static const SystemNames system_names[] = {
     [SQL_TRINO] = {"system jmx", {0}, ""},
     [SQL_SNOWFLAKE] = {"snowflake account_usage organization_usage", {0}, ""},
     [SQL_BIGQUERY] = {"", {"__tables"}, ""},
-    [SQL_TSQL] = {"sys msdb tempdb",
-                  {0},
-                  "sysobjects syscolumns sysusers syslogins sysdatabases sysprocesses syscomments "
-                  "sysindexes systypes sysfiles sysservers sysconfigures syspermissions"},
+    [SQL_TSQL] =
+        {"sys msdb tempdb",
+         {0},
+         "sysobjects syscolumns sysusers syslogins sysdatabases sysprocesses syscomments "
+         "sysindexes systypes sysfiles sysservers sysconfigures syspermissions "
+         "sysaltfiles syscacheobjects sysconstraints syscurconfigs sysdepends sysdevices "
+         "sysfilegroups "
+         "sysforeignkeys sysindexkeys syslockinfo sysmembers sysmessages sysoledbusers sysperfinfo "
+         "sysprotects sysreferences sysremotelogins"},
     [SQL_SPARK] = {"system", {0}, ""},
     [SQL_CLICKHOUSE] = {"system", {0}, ""},
 };

@@ -16,6 +16,11 @@ void parser_add_source(Parser *parser, SqlSource source)
         g_array_append_val(parser->sources, source);
 }
 
+void parser_hide_aliases(Parser *parser)
+{
+    parser->scope.first_visible = parser->sources ? parser->sources->len : 0;
+}
+
 void parser_read_condition(Parser *parser)
 {
     Range condition = {.first = parser->at};
@@ -87,7 +92,11 @@ OpenBlock parser_open_block(Parser *parser, size_t query)
 {
     OpenBlock block = {.facts.query = query,
                        .outer_first_source = parser->first_source,
-                       .outer_has_aggregate = parser->has_aggregate};
+                       .outer_has_aggregate = parser->has_aggregate,
+                       .outer_scope = parser->scope};
+    if (!parser->scope.is_inherited)
+        parser_hide_aliases(parser);
+    parser->scope.is_inherited = false;
     if (parser->sources) {
         block.first_condition = parser->conditions->len;
         parser->first_source = parser->sources->len;
@@ -98,6 +107,7 @@ OpenBlock parser_open_block(Parser *parser, size_t query)
 
 void parser_close_block(Parser *parser, OpenBlock *block)
 {
+    parser->scope = block->outer_scope;
     if (!parser->sources)
         return;
     SqlJoins *joins = parser->statement->joins;

@@ -51,11 +51,24 @@ static bool hint_is_plain(const char *hint, size_t length)
            !strpbrk(lower, "\"\\") && !strstr(lower, "--") && !strstr(lower, "/*");
 }
 
+/* A time limit of the query's own replaces the session's, so it must be a short one. */
+static bool lifts_time_limit(const char *hint)
+{
+    enum { LONGEST_MS = 60000 };
+    static const char name[] = "max_execution_time";
+    for (const char *at = hint; (at = strstr(at, name));) {
+        at += strlen(name);
+        guint64 ms = g_ascii_strtoull(at + strspn(at, " ("), NULL, 10);
+        if (ms == 0 || ms > LONGEST_MS)
+            return true;
+    }
+    return false;
+}
+
 static bool hint_changes_settings(const char *hint, size_t length)
 {
     g_autofree char *lower = g_ascii_strdown(hint, (gssize)length);
-    return strstr(lower, "set_var") || strstr(lower, "max_execution_time") ||
-           strstr(lower, "resource_group");
+    return strstr(lower, "set_var") || lifts_time_limit(lower) || strstr(lower, "resource_group");
 }
 
 static CommentScan skip_block_comment(SqlLexer *lexer)

@@ -27,5 +27,8 @@ bool condition_read_comparison(const Tokens *tokens, Range condition, Comparison
 /* Whether this token is the last part of a column's name, as far as spelling tells. */
 bool condition_token_is_column(const Tokens *tokens, Cursor token);
 
+/* Whether the condition holds for no row, as FALSE and 1 = 0 do. */
+bool condition_never_holds(const Tokens *tokens, Range condition, const SqlName *target);
+
 /* Whether an UPDATE or a DELETE of `target` with this condition spares any row. */
 SqlFilter condition_filter(const Tokens *tokens, Range condition, const SqlName *target);

@@ -143,6 +143,11 @@ void parser_read_with(Parser *parser)
         parser_take(parser, KW_RECURSIVE) || sql_has(parser->dialect, RECURSIVE_IS_IMPLIED);
     bool sees_all = recursive && sql_has(parser->dialect, RECURSIVE_SEES_ALL);
     size_t index = parser->ctes ? parser->ctes->len : 0;
+    if (parser->dialect == SQL_TSQL && parser_take_word(parser, "xmlnamespaces")) {
+        parser_read_group(parser);
+        if (!parser_take_kind(parser, TOKEN_COMMA))
+            return;
+    }
     if (sees_all)
         declare_all(parser);
     do {

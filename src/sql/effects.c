@@ -25,6 +25,13 @@ const char *effects_verb(const Effects *effects, Range range)
     return g_string_chunk_insert(effects->statement->strings, valid);
 }
 
+void effects_read_quoted_target(const Effects *effects, SqlEffect *effect, Cursor string)
+{
+    char *rest = (char *)tokens_name_part(effects->tokens, string, effects->statement);
+    while (rest && effect->target.count < SQL_MAX_NAME_PARTS)
+        effect->target.parts[effect->target.count++] = strsep(&rest, ".");
+}
+
 Cursor effects_read_target(const Effects *effects, SqlEffect *effect, Cursor token)
 {
     const Tokens *tokens = effects->tokens;
@@ -35,9 +42,7 @@ Cursor effects_read_target(const Effects *effects, SqlEffect *effect, Cursor tok
     /* Snowflake and Spark can name a table with a string. */
     if (token_is(tokens, token, "identifier") && token[1].enclosed == 2 &&
         token[2].kind == TOKEN_STRING) {
-        char *rest = (char *)tokens_name_part(tokens, token + 2, effects->statement);
-        while (rest && effect->target.count < SQL_MAX_NAME_PARTS)
-            effect->target.parts[effect->target.count++] = strsep(&rest, ".");
+        effects_read_quoted_target(effects, effect, token + 2);
         return token_after(token + 1);
     }
     Cursor after = tokens_read_table_name(tokens, token, effects->statement, &effect->target);
@@ -180,7 +185,7 @@ static const Verb verbs[] = {
     {"pragma", effects_of_pragma},
     {"source system", effects_of_program},
     {"show summarize help list ls get export unload check checksum exists print assert readtext "
-     "handler pivot_wider pivot_longer",
+     "handler",
      effects_of_inspection},
     {"commit rollback savepoint release start abort reset unset discard listen unlisten lock "
      "unlock "
@@ -295,8 +300,7 @@ static void effects_of_groups(const Effects *effects, Range range, bool in_query
                  token_in(tokens, open - 1, "materialized copy")))
                 find_verb(tokens, inside.first)->read(effects, inside);
         } else if (tokens->lexer.dialect == SQL_DUCKDB && inside.first + 1 < inside.end &&
-                   token_in(tokens, inside.first,
-                            "show describe desc summarize pivot_wider pivot_longer")) {
+                   token_in(tokens, inside.first, "show describe desc summarize")) {
             effects_of_inspection(effects, inside);
         }
     }

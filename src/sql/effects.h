@@ -32,6 +32,8 @@ SqlEffect *effects_add(const Effects *effects, SqlKind kind, const char *verb, R
 const char *effects_verb(const Effects *effects, Range range);
 /* Sets the target from the name at `token`, and returns the token after it. */
 Cursor effects_read_target(const Effects *effects, SqlEffect *effect, Cursor token);
+/* Sets the target from a string such as 'sales.orders'. */
+void effects_read_quoted_target(const Effects *effects, SqlEffect *effect, Cursor string);
 
 /* Each reads the statement in `range`, which starts with the verb that it is named for. */
 

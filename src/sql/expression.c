@@ -4,10 +4,21 @@
 
 typedef enum { OPERAND_FOLLOWS, OPERAND_GOES_ON, EXPRESSION_ENDS } Step;
 
+/* sqlcmd runs a line such as `:r file` or `!! program` itself. */
+static bool starts_client_command(const Parser *parser, Cursor token)
+{
+    const Tokens *tokens = parser->tokens;
+    return parser->dialect == SQL_TSQL &&
+           ((token_is(tokens, token, "!") && token_is(tokens, token + 1, "!")) ||
+            (token_is(tokens, token, ":") && memchr(tokens->lexer.text + token[-1].offset, '\n',
+                                                    token->offset - token[-1].offset)));
+}
+
 static bool is_usable_operator(const Parser *parser, Cursor token)
 {
     char first = token_first_byte(parser->tokens, token);
-    return token->kind == TOKEN_OPERATOR && first != '\\' && first != '`' && first != '$' &&
+    return token->kind == TOKEN_OPERATOR && !starts_client_command(parser, token) &&
+           first != '\\' && first != '`' && first != '$' &&
            !(sql_has(parser->dialect, FROM_FIRST) && token_is(parser->tokens, token, "|>"));
 }
 
@@ -37,6 +48,8 @@ static bool take_prefix(Parser *parser, size_t *cases)
     }
     if (token->keyword == KW_NOT)
         return parser_take_if(parser, more);
+    if (token->keyword == KW_ANY || token->keyword == KW_SOME || token->keyword == KW_ALL)
+        return parser_take_if(parser, token_is(tokens, token + 1, "unnest"));
     return token->keyword == KW_NONE && token_is_name(token + 1) && token[1].keyword == KW_NONE &&
            (token[2].kind != TOKEN_COMMA || parser->dialect == SQL_DUCKDB) &&
            parser_take_any(parser,
@@ -72,6 +85,9 @@ static void read_word_operand(Parser *parser)
         parser_expect(parser, token_is_name(parser->at), "a sequence belongs here");
         if (token_is_name(parser->at))
             parser_read_reference(parser);
+    } else if (token[1].keyword == KW_FOR && token_is_paren(parser->tokens, token + 2) &&
+               parser_take_phrase(parser, "collation for")) {
+        parser_read_group(parser);
     } else if (!parser_take_typed_literal(parser)) {
         parser_read_reference(parser);
         /* DuckDB's MAP {'a': 1} */
@@ -106,6 +122,8 @@ static void read_operand(Parser *parser)
             continue;
         if (parser_take_word(parser, "uescape"))
             parser_expect_label(parser);
+    } else if (token_is(parser->tokens, token - 1, "=>") && parser_take(parser, KW_TABLE)) {
+        parser_read_table_argument(parser);
     } else if (parser_take_word(parser, "*")) {
         parser_read_star_modifiers(parser);
     } else if (!parser_take_kind(parser, TOKEN_NUMBER) && !parser_take_word(parser, "?")) {
@@ -123,6 +141,8 @@ static Step read_is(Parser *parser)
     if (parser->dialect != SQL_POSTGRES || !parser_take_any(parser, "json nfc nfd nfkc nfkd"))
         return OPERAND_FOLLOWS;
     parser_take_any(parser, "value scalar array object normalized");
+    if (parser_take_phrase(parser, "with unique") || parser_take_phrase(parser, "without unique"))
+        parser_take_word(parser, "keys");
     return OPERAND_GOES_ON;
 }
 
@@ -202,11 +222,6 @@ static Step read_operator(Parser *parser)
         parser->at = token;
         parser_fail(parser, ":= sets a session variable; use a window function or a CTE");
     }
-    /* The key of document:from may be any word. */
-    if (token_is(tokens, token, ":") && sql_has(parser->dialect, COLON_PATHS) &&
-        parser_take_if(parser,
-                       token_is_reserved(parser->at) && parser->at->offset == token->offset + 1))
-        return OPERAND_GOES_ON;
     /* The star of ~* and the mark of @? are no operands. */
     while (parser_take_word(parser, "*") ||
            (parser->dialect == SQL_POSTGRES && token_is(tokens, token, "@") &&

@@ -102,11 +102,19 @@ static bool matches_any_text(const Tokens *tokens, Range pattern)
     return text[0] == '\'' && text[1] && strspn(text + 1, "%") == strlen(text + 1);
 }
 
-/* id IN (SELECT id FROM the_same_table) */
+/* id IN (SELECT id FROM the_same_table), also as = ANY (…), and with a WHERE that is always true.
+ */
 static bool lists_own_column(const Filter *filter, const Comparison *comparison)
 {
     const Tokens *tokens = filter->tokens;
-    Range query = range_unwrap(tokens, comparison->right);
+    Range query = comparison->right;
+    query.first += query.first->keyword == KW_ANY || query.first->keyword == KW_SOME;
+    query = range_unwrap(tokens, query);
+    if (range_find_listed(tokens, query, "limit offset fetch having qualify except intersect") <
+        query.end)
+        return false;
+    Range condition = {range_find(query, KW_WHERE) + 1, query.end};
+    query.end = condition.first - 1;
     Cursor from = range_find(query, KW_FROM);
     if (query.first->keyword != KW_SELECT || from + 1 >= query.end || filter->target->count == 0)
         return false;
@@ -117,7 +125,8 @@ static bool lists_own_column(const Filter *filter, const Comparison *comparison)
     Range column = {query.first + 1 + (query.first[1].keyword == KW_DISTINCT), from};
     bool has_only_alias = query.end - table <= (table[1].keyword == KW_AS ? 3 : 2);
     return has_only_alias && g_ascii_strcasecmp(name + 1, sql_name_part(filter->target, 0)) == 0 &&
-           are_same(tokens, comparison->left, column);
+           are_same(tokens, comparison->left, column) &&
+           (condition.first > condition.end || truth_of(filter, condition) == ALWAYS_TRUE);
 }
 
 static Truth truth_of_comparison(const Filter *filter, const Comparison *comparison,
@@ -181,7 +190,14 @@ static bool take_nots(const Tokens *tokens, Range *condition)
 static bool completes_cover(const Tokens *tokens, Range branch, GHashTable *covered)
 {
     branch = range_unwrap(tokens, branch);
-    if (condition_has(tokens, branch, KW_OR) || condition_has(tokens, branch, KW_AND))
+    if (condition_has(tokens, branch, KW_OR)) {
+        for (Range part; condition_next_operand(tokens, &branch, KW_OR, &part);) {
+            if (completes_cover(tokens, part, covered))
+                return true;
+        }
+        return false;
+    }
+    if (condition_has(tokens, branch, KW_AND))
         return false;
     bool negated = take_nots(tokens, &branch);
     branch = range_unwrap(tokens, branch);
@@ -235,6 +251,11 @@ static Truth truth_of(const Filter *filter, Range condition)
         return truth_of_predicate(filter, condition);
     Truth truth = truth_of(filter, condition);
     return negated ? negation(truth) : truth;
+}
+
+bool condition_never_holds(const Tokens *tokens, Range condition, const SqlName *target)
+{
+    return truth_of(&(Filter){tokens, target}, condition) == ALWAYS_FALSE;
 }
 
 SqlFilter condition_filter(const Tokens *tokens, Range condition, const SqlName *target)

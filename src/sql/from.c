@@ -42,7 +42,7 @@ static bool is_column_path(const Parser *parser, const SqlName *name)
     if (parser->dialect != SQL_BIGQUERY || name->count < 2 || name->quoted)
         return false;
     size_t count = parser->sources->len;
-    for (size_t i = count; i > parser->first_source && count - i < NEAREST; i--) {
+    for (size_t i = count; i > parser->scope.first_visible && count - i < NEAREST; i--) {
         const char *alias = g_array_index(parser->sources, SqlSource, i - 1).alias;
         if (alias && g_ascii_strcasecmp(alias, name->parts[0]) == 0)
             return true;
@@ -54,6 +54,16 @@ static bool is_dual(const Parser *parser, const SqlName *name)
 {
     return sql_has(parser->dialect, DUAL_TABLE) && name->count == 1 && !name->quoted &&
            g_ascii_strcasecmp(name->parts[0], "dual") == 0;
+}
+
+/* PostgreSQL's FROM current_date calls a function. */
+static bool is_bare_function(const Parser *parser, const SqlName *name)
+{
+    static const char functions[] =
+        "current_date current_time current_timestamp localtime localtimestamp current_user "
+        "current_role session_user system_user user current_catalog current_schema";
+    return parser->dialect == SQL_POSTGRES && name->count == 1 && !name->quoted &&
+           text_listed(name->parts[0], strlen(name->parts[0]), functions);
 }
 
 /* A string, a stage or a variable. DuckDB looks a string up as a table before it tries a file. */
@@ -107,6 +117,8 @@ SqlSource parser_read_named_source(Parser *parser)
         parser_add_call(parser, table.name, SQL_CALL_TABLE);
         source.rows = series_length(parser, source.alias, parser->at);
         parser_read_group(parser);
+    } else if (is_bare_function(parser, &table.name)) {
+        parser_add_call(parser, table.name, SQL_CALL_TABLE);
     } else if (!table.is_literal && parser_find_cte(parser, &table.name, &source.index)) {
         source.kind = source.index == SIZE_MAX ? SQL_SOURCE_GENERATED : SQL_SOURCE_QUERY;
     } else if (!is_dual(parser, &table.name) && !is_column_path(parser, &table.name)) {
@@ -253,9 +265,23 @@ static void read_nested_join(Parser *parser)
     Cursor close = token_inside(parser->at).end;
     bool in_braces = token_is(parser->tokens, parser->at++, "{");
     parser_expect(parser, !in_braces || parser_take_word(parser, "oj"), "a table belongs here");
+    AliasScope outer = parser->scope;
+    parser_hide_aliases(parser);
     parser_read_from(parser);
+    parser->scope = outer;
     parser_expect_close(parser, close);
     read_suffixes(parser);
+}
+
+void parser_read_table_argument(Parser *parser)
+{
+    AliasScope outer = parser->scope;
+    parser_hide_aliases(parser);
+    if (parser_at_paren(parser))
+        parser_read_relation(parser);
+    else
+        parser_add_source(parser, parser_read_named_source(parser));
+    parser->scope = outer;
 }
 
 static void read_inline_values(Parser *parser)

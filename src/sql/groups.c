@@ -11,7 +11,7 @@ static void read_group(Parser *parser, GroupKind kind)
     Cursor open = parser->at;
     if (open->kind != TOKEN_OPEN) {
         parser_fail(parser, "( belongs here");
-    } else if (tokens_group_is_query(parser->tokens, open) &&
+    } else if (tokens_group_is_query(parser->tokens, open) && open[1].keyword != KW_TABLE &&
                !(kind == FROM_IS_A_SEPARATOR && open[1].keyword == KW_FROM)) {
         parser_read_subquery(parser);
     } else {
@@ -34,7 +34,10 @@ static void read_items(Parser *parser, Cursor end, GroupKind kind)
         Cursor token = parser->at;
         SqlKeyword keyword = token->keyword;
         bool starts_cte = keyword == KW_WITH && token[2].keyword == KW_AS;
-        if (keyword == KW_SELECT || keyword == KW_TABLE || starts_cte) {
+        if (keyword == KW_TABLE && parser->dialect == SQL_BIGQUERY) {
+            parser->at++;
+            parser_read_table_argument(parser);
+        } else if (keyword == KW_SELECT || keyword == KW_TABLE || starts_cte) {
             parser_read_query(parser);
         } else if ((keyword == KW_FROM && kind != FROM_IS_A_SEPARATOR) ||
                    (keyword == KW_JOIN && token + 1 < end && token[1].kind != TOKEN_COMMA) ||
@@ -76,11 +79,8 @@ static bool read_call_suffixes(Parser *parser)
                 parser_read_group(parser);
         } else if (token[1].keyword == KW_GROUP && parser_take_phrase(parser, "within group")) {
             parser_read_group(parser);
-        } else if ((token[1].keyword == KW_NULLS &&
-                    token_in(parser->tokens, token, "ignore respect")) ||
-                   (token->keyword == KW_FROM && token[2].keyword == KW_OVER &&
-                    token[3].kind == TOKEN_OPEN && parser->dialect == SQL_SNOWFLAKE &&
-                    token_in(parser->tokens, token + 1, "first last"))) {
+        } else if (token[1].keyword == KW_NULLS &&
+                   token_in(parser->tokens, token, "ignore respect")) {
             parser->at += 2;
         } else if (!parser_take_word(parser, "export_state")) {
             break;
@@ -118,6 +118,10 @@ static void read_call(Parser *parser, Cursor first)
     /* char(2) 'ab' is a typed literal. */
     if (parser->dialect == SQL_POSTGRES)
         parser_take_kind(parser, TOKEN_STRING);
+    /* NTH_VALUE needs its OVER, so a FROM before that starts no clause. */
+    if (is_bare && parser_at(parser, KW_FROM) && token_is(parser->tokens, first, "nth_value") &&
+        token_in(parser->tokens, parser->at + 1, "first last"))
+        parser->at += 2;
     if (!read_call_suffixes(parser) && parser->sources)
         parser->has_aggregate |= token_in(parser->tokens, first, "count sum avg min max total");
 }
@@ -145,6 +149,7 @@ void parser_read_reference(Parser *parser)
         read_call(parser, first);
         return;
     }
+    parser->statement->has_field_of_value |= first[-1].kind == TOKEN_DOT;
     for (Cursor part = first; part < parser->at; part += 2) {
         if (part[-1].kind == TOKEN_DOT)
             note_attribute(parser, part);

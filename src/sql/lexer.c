@@ -206,6 +206,9 @@ static SqlTokenKind scan_parameter(SqlLexer *lexer)
 {
     guchar sigil = lexer_peek(lexer, 0);
     lexer->offset += sigil == '@' && lexer_peek(lexer, 1) == '@' ? 2 : 1;
+    /* T-SQL's money, as in $12.50 */
+    if (sigil == '$' && lexer->dialect == SQL_TSQL && class_at(lexer, 0) == BYTE_DIGIT)
+        return scan_number(lexer);
     if (sigil == '?' ||
         (sigil == '$' && class_at(lexer, 0) == BYTE_DIGIT && lexer->dialect != SQL_SQLITE)) {
         skip_digits(lexer);

@@ -12,18 +12,10 @@ void parser_fail(Parser *parser, const char *problem)
 
 bool parser_take_phrase(Parser *parser, const char *phrase)
 {
-    for (Cursor token = parser->at; token->kind == TOKEN_WORD; token++) {
-        size_t length = strcspn(phrase, " ");
-        if (token->length != length ||
-            g_ascii_strncasecmp(parser->tokens->lexer.text + token->offset, phrase, length) != 0)
-            return false;
-        if (!phrase[length]) {
-            parser->at = token + 1;
-            return true;
-        }
-        phrase += length + 1;
-    }
-    return false;
+    Cursor after = tokens_after_phrase(parser->tokens, parser->at, phrase);
+    if (after)
+        parser->at = after;
+    return after != NULL;
 }
 
 void parser_expect(Parser *parser, bool found, const char *problem)

@@ -9,6 +9,12 @@
 #include "sql/reader.h"
 #include "sql/tokens.h"
 
+/* Which aliases can start a BigQuery column path. In doubt none can, and the path is a table. */
+typedef struct {
+    size_t first_visible; /* among the sources */
+    bool is_inherited;    /* by a subquery that starts here */
+} AliasScope;
+
 typedef struct {
     const Tokens *tokens;
     SqlDialect dialect;
@@ -24,6 +30,7 @@ typedef struct {
     GArray *conditions;  /* Range */
     size_t first_source; /* the innermost SELECT's */
     bool has_aggregate;  /* likewise */
+    AliasScope scope;
 } Parser;
 
 /* parser.c */
@@ -99,6 +106,8 @@ bool parser_at_join(const Parser *parser);
 /* A table, a CTE or a table function. */
 SqlSource parser_read_named_source(Parser *parser);
 void parser_read_sample(Parser *parser);
+/* A table function's argument TABLE t or TABLE(t), after the keyword. */
+void parser_read_table_argument(Parser *parser);
 
 /* expression.c */
 void parser_read_expression(Parser *parser);
@@ -121,11 +130,14 @@ typedef struct {
     size_t first_condition;
     size_t outer_first_source;
     bool outer_has_aggregate;
+    AliasScope outer_scope;
 } OpenBlock;
 
 OpenBlock parser_open_block(Parser *parser, size_t query);
 void parser_close_block(Parser *parser, OpenBlock *block);
 size_t parser_new_query(Parser *parser);
 void parser_add_source(Parser *parser, SqlSource source);
+/* Puts the sources read so far out of scope. */
+void parser_hide_aliases(Parser *parser);
 /* Reads an ON or a WHERE. */
 void parser_read_condition(Parser *parser);

@@ -105,20 +105,26 @@ static void read_top(Parser *parser)
     parser->statement->has_limit |= parser->depth == 1;
 }
 
-static void read_select_list(Parser *parser, SqlBlock *block)
+static void skip_mysql_options(Parser *parser)
 {
-    static const char mysql_options[] =
+    static const char options[] =
         "distinctrow high_priority straight_join sql_small_result sql_big_result sql_buffer_result "
         "sql_cache sql_no_cache sql_calc_found_rows";
+    while (parser->dialect == SQL_MYSQL && parser_take_any(parser, options))
+        continue;
+}
+
+static void read_select_list(Parser *parser, SqlBlock *block)
+{
     SqlDialect dialect = parser->dialect;
+    skip_mysql_options(parser);
     if (parser_take(parser, KW_DISTINCT)) {
         block->yield = SQL_YIELDS_GROUPS;
         if (parser_take(parser, KW_ON))
             parser_read_group(parser);
     }
     parser_take(parser, KW_ALL);
-    while (dialect == SQL_MYSQL && parser_take_any(parser, mysql_options))
-        continue;
+    skip_mysql_options(parser);
     if ((dialect == SQL_TSQL || dialect == SQL_SNOWFLAKE) && parser_at(parser, KW_TOP) &&
         (parser->at[1].kind == TOKEN_NUMBER || parser->at[1].kind == TOKEN_OPEN)) {
         parser->at++;
@@ -126,8 +132,10 @@ static void read_select_list(Parser *parser, SqlBlock *block)
     }
     if (dialect == SQL_BIGQUERY && parser_take(parser, KW_AS))
         parser_expect_label(parser);
+    parser->scope.is_inherited = true;
     if (!at_list_end(parser) || (dialect != SQL_POSTGRES && dialect != SQL_DUCKDB))
         read_list(parser, read_select_item);
+    parser->scope.is_inherited = false;
     if (parser->has_aggregate)
         block->yield = SQL_YIELDS_ONE_ROW;
 }
@@ -216,7 +224,9 @@ static bool read_clause(Parser *parser, SqlBlock *block)
         read_list(parser, read_sort_item);
         parser->statement->ordered |= parser->depth == 1;
     } else if (parser_take(parser, KW_WHERE)) {
+        parser->scope.is_inherited = true;
         parser_read_condition(parser);
+        parser->scope.is_inherited = false;
     } else if (parser_take(parser, KW_HAVING) || parser_take(parser, KW_QUALIFY)) {
         parser_read_expression(parser);
     } else if (parser_take(parser, KW_WINDOW)) {
@@ -254,16 +264,27 @@ static void read_pivot(Parser *parser)
     }
 }
 
+static void read_pipe_item(Parser *parser)
+{
+    read_select_item(parser);
+    parser_take_if(parser, parser_at(parser, KW_ASC) || parser_at(parser, KW_DESC));
+}
+
 /* One step of FROM t |> WHERE …, after the arrow. */
 static void read_pipe_step(Parser *parser, SqlBlock *block)
 {
+    if (!parser_at_join(parser) && !parser_at(parser, KW_WHERE))
+        parser_hide_aliases(parser);
     if (parser_take(parser, KW_SELECT)) {
         read_select_list(parser, block);
     } else if (parser_at_join(parser)) {
         parser_read_join(parser);
-    } else if (parser_take_any(parser, "aggregate extend set drop rename")) {
+    } else if (parser_take_any(parser, "aggregate extend window set drop rename")) {
         if (!at_list_end(parser))
-            read_list(parser, read_select_item);
+            read_list(parser, read_pipe_item);
+        if (parser_take_phrase(parser, "group by") ||
+            parser_take_phrase(parser, "group and order by"))
+            read_list(parser, read_pipe_item);
     } else if (parser_take(parser, KW_PIVOT) || parser_take(parser, KW_UNPIVOT)) {
         parser_read_group(parser);
     } else if (parser_take(parser, KW_AS)) {
@@ -286,6 +307,39 @@ static void read_parenthesised_term(Parser *parser)
     parser_add_source(parser, (SqlSource){.kind = SQL_SOURCE_QUERY, .index = query, .span = span});
 }
 
+/* The FROM of the select list that starts at `token`, or NULL. */
+static Cursor find_own_from(const Tokens *tokens, Cursor token)
+{
+    for (; token->kind != TOKEN_END && token->kind != TOKEN_CLOSE; token = token_after(token)) {
+        if (token->keyword == KW_FROM && token[-1].keyword != KW_DISTINCT)
+            return token;
+        if (token_is_reserved(token) && token_in(tokens, token, "select union intersect"))
+            break;
+    }
+    return NULL;
+}
+
+/* BigQuery's FROM is read first, as its aliases decide whether the o.items of a subquery in the
+ * select list is a table. */
+static void read_select(Parser *parser, SqlBlock *block)
+{
+    Cursor list = parser->at;
+    Cursor from = parser->dialect == SQL_BIGQUERY ? find_own_from(parser->tokens, list) : NULL;
+    if (!from) {
+        read_select_list(parser, block);
+        if (parser_take(parser, KW_FROM))
+            parser_read_from(parser);
+        return;
+    }
+    parser->at = from + 1;
+    parser_read_from(parser);
+    Cursor rest = parser->at;
+    parser->at = list;
+    read_select_list(parser, block);
+    parser_expect(parser, parser->at == from, "this does not continue the select list");
+    parser->at = MAX(parser->at, rest);
+}
+
 static void read_term_head(Parser *parser, SqlBlock *block)
 {
     if (parser_at_paren(parser)) {
@@ -293,9 +347,7 @@ static void read_term_head(Parser *parser, SqlBlock *block)
     } else if (!tokens_start_query(parser->tokens, parser->at) || parser_at(parser, KW_WITH)) {
         parser_fail(parser, "a query belongs here");
     } else if (parser_take(parser, KW_SELECT)) {
-        read_select_list(parser, block);
-        if (parser_take(parser, KW_FROM))
-            parser_read_from(parser);
+        read_select(parser, block);
     } else if (parser_take(parser, KW_FROM)) {
         parser_read_from(parser);
         if (parser_take(parser, KW_SELECT))
@@ -337,9 +389,23 @@ static bool take_set_operator(Parser *parser)
         return false;
     }
     parser_take_if(parser, parser_at(parser, KW_ALL) || parser_at(parser, KW_DISTINCT));
-    if (!parser_take_phrase(parser, "by name"))
+    parser_take_word(parser, "strict");
+    if (parser_take_phrase(parser, "by name on") || parser_take_phrase(parser, "corresponding by"))
+        parser_read_group(parser);
+    else if (!parser_take_phrase(parser, "by name"))
         parser_take_word(parser, "corresponding");
     return true;
+}
+
+/* In WITH a AS (…) (WITH b AS (…) SELECT … FROM b) DuckDB drops the inner WITH, and reads the
+ * table b. */
+static void refuse_second_with(Parser *parser)
+{
+    Cursor first = parser->at;
+    while (token_is_paren(parser->tokens, first))
+        first++;
+    parser_expect(parser, parser->dialect != SQL_DUCKDB || first->keyword != KW_WITH,
+                  "DuckDB ignores a WITH in brackets right after another; merge the two");
 }
 
 size_t parser_read_query(Parser *parser)
@@ -347,8 +413,13 @@ size_t parser_read_query(Parser *parser)
     size_t query = parser_new_query(parser);
     size_t outer_ctes = parser->ctes ? parser->ctes->len : 0;
     parser->depth++;
-    if (parser_take(parser, KW_WITH))
+    if (parser_take(parser, KW_WITH)) {
+        AliasScope outer = parser->scope;
+        parser->scope.is_inherited = false;
         parser_read_with(parser);
+        parser->scope = outer;
+        refuse_second_with(parser);
+    }
     do
         read_term(parser, query);
     while (take_set_operator(parser));

@@ -226,7 +226,9 @@ void effects_of_function_calls(const Effects *effects)
             continue;
         Range call = {name, token_after(open)};
         if (token_in(tokens, name, writing)) {
-            effects_add(effects, SQL_WRITE, effects_verb(effects, call), call);
+            SqlEffect *effect = effects_add(effects, SQL_WRITE, effects_verb(effects, call), call);
+            if (open[1].kind == TOKEN_STRING && token_in(tokens, name, "nextval setval"))
+                effects_read_quoted_target(effects, effect, open + 1);
         } else if (token_is(tokens, name, "drop_chunks")) {
             effects_add(effects, SQL_DESTROY, effects_verb(effects, call), call);
         } else if (token_in(tokens, name, running_sql)) {

@@ -112,12 +112,22 @@ static bool ends_statement(const Tokens *tokens, const Progress *progress, Curso
     return progress->blocks == 0;
 }
 
+/* Any word is a name after a dot, and as the key in document:from. */
+static bool is_field_name(const Tokens *tokens, Cursor word)
+{
+    Cursor previous = last_token(tokens);
+    return previous->kind == TOKEN_DOT ||
+           (previous->kind == TOKEN_OPERATOR && sql_has(tokens->lexer.dialect, COLON_PATHS) &&
+            token_is(tokens, previous, ":") && word->offset == previous->offset + 1 &&
+            previous[-1].kind != TOKEN_STRING);
+}
+
 static void load_tokens(Tokens *tokens, Progress *progress)
 {
     SqlLexer *lexer = &tokens->lexer;
     for (;;) {
         SqlToken token = sql_lexer_next(lexer);
-        if (token.kind == TOKEN_WORD && last_token(tokens)->kind != TOKEN_DOT)
+        if (token.kind == TOKEN_WORD && !is_field_name(tokens, &token))
             token.keyword = sql_keyword(lexer->text + token.offset, token.length);
         track_block_end(tokens, progress, &token);
         if (ends_statement(tokens, progress, &token)) {

@@ -75,13 +75,14 @@ typedef struct SqlJoins SqlJoins;
 typedef struct {
     SqlDialect dialect;
     Span span;
-    GArray *effects;   /* SqlEffect; a plain query has none */
-    GArray *tables;    /* SqlTable, once per mention */
-    GArray *calls;     /* SqlCall, once per mention */
-    GArray *types;     /* SqlName after :: or in CAST, in PostgreSQL, where a cast can run code */
-    bool ordered;      /* the outermost level has ORDER BY */
-    bool has_limit;    /* the outermost level has LIMIT, OFFSET, FETCH or TOP */
-    bool data_follows; /* COPY … FROM STDIN: in a script, rows come next */
+    GArray *effects; /* SqlEffect; a plain query has none */
+    GArray *tables;  /* SqlTable, once per mention */
+    GArray *calls;   /* SqlCall, once per mention */
+    GArray *types;   /* SqlName after :: or in CAST, in PostgreSQL, where a cast can run code */
+    bool ordered;    /* the outermost level has ORDER BY */
+    bool has_limit;  /* the outermost level has LIMIT, OFFSET, FETCH or TOP */
+    bool has_field_of_value; /* some attribute is that of (value).f or list[1].f, and not of t.f */
+    bool data_follows;       /* COPY … FROM STDIN: in a script, rows come next */
 
     /* Set when some of the text could not be accounted for. Tables and calls are then incomplete,
      * while the effects still cover every writing keyword. */

@@ -9,6 +9,20 @@ double token_number(const Tokens *tokens, Cursor number)
     return g_ascii_strtod(digits->str, NULL);
 }
 
+Cursor tokens_after_phrase(const Tokens *tokens, Cursor token, const char *phrase)
+{
+    for (; token->kind == TOKEN_WORD; token++) {
+        size_t length = strcspn(phrase, " ");
+        if (token->length != length ||
+            g_ascii_strncasecmp(tokens->lexer.text + token->offset, phrase, length) != 0)
+            return NULL;
+        if (!phrase[length])
+            return token + 1;
+        phrase += length + 1;
+    }
+    return NULL;
+}
+
 Cursor range_find(Range range, SqlKeyword keyword)
 {
     Cursor token = range.first;
@@ -52,7 +66,8 @@ bool tokens_start_query(const Tokens *tokens, Cursor token)
     case KW_UNPIVOT:
         return tokens->lexer.dialect == SQL_DUCKDB;
     default:
-        return false;
+        return tokens->lexer.dialect == SQL_DUCKDB &&
+               (token_is(tokens, token, "pivot_wider") || token_is(tokens, token, "pivot_longer"));
     }
 }
 

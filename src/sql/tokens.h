@@ -103,6 +103,9 @@ static inline Span range_span(Range range)
 
 double token_number(const Tokens *tokens, Cursor number);
 
+/* The token after all of "with time zone", or NULL if that does not start at `token`. */
+Cursor tokens_after_phrase(const Tokens *tokens, Cursor token, const char *phrase);
+
 /* The first such token outside brackets, or `range.end`. */
 Cursor range_find(Range range, SqlKeyword keyword);
 Cursor range_find_listed(const Tokens *tokens, Range range, const char *list);

@@ -117,7 +117,13 @@ void effects_of_change(const Effects *effects, Range range)
         effects_add(effects, SQL_DYNAMIC, "a comment that MySQL runs", range);
 }
 
-/* MERGE … ON true WHEN MATCHED THEN DELETE changes every row. */
+static bool changes_rows_when(const Tokens *tokens, Cursor when, const char *phrase)
+{
+    Cursor action = tokens_after_phrase(tokens, when, phrase);
+    return action && token_is_write_word(action);
+}
+
+/* MERGE … ON true WHEN MATCHED THEN DELETE changes every row, and so does its opposite. */
 void effects_of_merge(const Effects *effects, Range range)
 {
     const Tokens *tokens = effects->tokens;
@@ -126,12 +132,14 @@ void effects_of_merge(const Effects *effects, Range range)
     effects_read_target(effects, effect, name);
     Cursor on = range_find(range, KW_ON);
     Cursor when = range_find((Range){on, range.end}, KW_WHEN);
-    if (when == range.end || effect->kind != SQL_WRITE ||
-        condition_filter(tokens, (Range){on + 1, when}, &effect->target) == SQL_FILTER_SELECTIVE)
+    if (when == range.end || effect->kind != SQL_WRITE)
         return;
+    Range condition = {on + 1, when};
+    bool all_match = condition_filter(tokens, condition, &effect->target) != SQL_FILTER_SELECTIVE;
+    bool none_match = condition_never_holds(tokens, condition, &effect->target);
     for (; when < range.end; when = range_find((Range){when + 1, range.end}, KW_WHEN)) {
-        if (token_is(tokens, when + 1, "matched") && when[2].keyword == KW_THEN &&
-            token_is_write_word(when + 3)) {
+        if ((all_match && changes_rows_when(tokens, when, "when matched then")) ||
+            (none_match && changes_rows_when(tokens, when, "when not matched by source then"))) {
             effect->kind = SQL_CHANGE;
             effect->filter = SQL_FILTER_ALWAYS_TRUE;
         }
@@ -239,6 +247,22 @@ static bool drops_data(const Tokens *tokens, Cursor action)
            token_in(tokens, action + 1, "partition subpartition column tablespace");
 }
 
+/* ALTER TABLE also writes where the table moves to, or to the one that it trades places with. */
+static void add_destination(const Effects *effects, Range range, Cursor action, SqlEffect alter)
+{
+    const Tokens *tokens = effects->tokens;
+    Cursor schema = tokens_after_phrase(tokens, action, "set schema");
+    Cursor table = tokens_after_phrase(tokens, action, "swap with");
+    if (!table && action[3].kind == TOKEN_DOT)
+        table = tokens_after_phrase(tokens, action, "rename to");
+    if (table)
+        add_with_target(effects, SQL_WRITE, alter.verb, range, table);
+    else if (schema && token_is_name(schema) && alter.target.count > 0)
+        effects_add(effects, SQL_WRITE, alter.verb, range)->target = sql_statement_name(
+            effects->statement, NULL, tokens_name_part(tokens, schema, effects->statement),
+            sql_name_part(&alter.target, 0));
+}
+
 void effects_of_alter(const Effects *effects, Range range)
 {
     const Tokens *tokens = effects->tokens;
@@ -252,6 +276,7 @@ void effects_of_alter(const Effects *effects, Range range)
     Cursor action = effects_read_target(effects, effect, name_after(tokens, kind, range.end));
     if (kind->keyword != KW_TABLE || effect->kind != SQL_WRITE)
         return;
+    Cursor first_action = action;
     for (; action < range.end; action = token_after(action)) {
         if (drops_data(tokens, action) && !token_in(tokens, action - 1, "add column to")) {
             effect->kind = SQL_DESTROY;
@@ -266,6 +291,7 @@ void effects_of_alter(const Effects *effects, Range range)
             effect->filter = filter_of(effects, (Range){action, range.end}, &effect->target);
         }
     }
+    add_destination(effects, range, first_action, *effect);
 }
 
 void effects_of_drop(const Effects *effects, Range range)
@@ -336,7 +362,16 @@ static bool locks_rows(const Tokens *tokens, Cursor token)
            token[-1].kind != TOKEN_DOT && !token_is_reserved(token - 1) &&
            token_in(tokens, token,
                     "updlock xlock holdlock tablock tablockx paglock rowlock serializable "
-                    "repeatableread");
+                    "repeatableread readcommittedlock");
+}
+
+/* T-SQL's SELECT [TOP 1] @total = …, or += and the like. */
+static bool assigns_variable(const Tokens *tokens, Cursor token)
+{
+    return token->kind == TOKEN_PARAMETER && tokens->lexer.dialect == SQL_TSQL &&
+           (token[-1].kind == TOKEN_NUMBER || token_in(tokens, token - 1, "select distinct )")) &&
+           token[1].kind == TOKEN_OPERATOR &&
+           (token_is(tokens, token + 1, "=") || token_is(tokens, token + 2, "="));
 }
 
 void effects_of_query_clauses(const Effects *effects, Range range)
@@ -346,6 +381,8 @@ void effects_of_query_clauses(const Effects *effects, Range range)
             continue;
         if (token->keyword == KW_INTO)
             effects_of_into(effects, range, token);
+        else if (assigns_variable(effects->tokens, token))
+            effects_add(effects, SQL_SESSION, "setting a variable", (Range){token, token + 1});
         else if (locks_rows(effects->tokens, token))
             effects_add(effects, SQL_SESSION, "a row lock",
                         (Range){token, token + 1 + (token->keyword != KW_NONE)});

@@ -13,38 +13,50 @@ enum {
     MAX_LINE_BYTES = 8 * GUARD_MAX_SQL_BYTES,
 };
 
-static bool deny_line(GString *out, const char *cause)
+static void deny_line(GString *out, const char *cause)
 {
     g_auto(Verdict) verdict = verdict_deny(RULE_UNREADABLE_SQL, (Span){0}, "%s", cause);
     g_string_append_c(out, '{');
     verdict_append_json_members(out, &verdict, NULL);
     g_string_append(out, ",\"tables\":[]}");
-    return false;
 }
 
-static bool check_line(GString *out, const char *line, size_t length, SqlDialect dialect,
-                       const GuardPolicy *policy)
+/* The line as an object with "sql" and perhaps "dialect". The caller frees it. */
+static json_t *read_request(const char *line, size_t length, SqlDialect *dialect, GError **error)
 {
     if (length > MAX_LINE_BYTES)
-        return deny_line(out, "this line is longer than the limit of 8 MiB");
+        return fail(error, ERROR_INPUT, "this line is longer than the limit of 8 MiB"), NULL;
     json_error_t problem;
     g_autoptr(json_t) request =
         json_loadb(line, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
+    if (!request)
+        return fail(error, ERROR_INPUT, "this line is not JSON: %s", problem.text), NULL;
+    json_t *name = json_object_get(request, "dialect");
+    if (!json_is_string(json_object_get(request, "sql")) ||
+        (name && !json_is_null(name) && !json_is_string(name))) {
+        fail(error, ERROR_INPUT,
+             "each line must be an object such as {\"sql\": \"SELECT 1\", \"dialect\": "
+             "\"postgres\"}");
+        return NULL;
+    }
+    if (json_is_string(name) && !sql_dialect_from_name(json_string_value(name), dialect, error))
+        return NULL;
+    return g_steal_pointer(&request);
+}
+
+static void check_line(GString *out, const char *line, size_t length, SqlDialect dialect,
+                       const GuardPolicy *policy)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) request = read_request(line, length, &dialect, &error);
     if (!request) {
-        g_autofree char *cause = g_strconcat("this line is not JSON: ", problem.text, NULL);
-        return deny_line(out, cause);
+        deny_line(out, error->message);
+        return;
     }
     json_t *sql = json_object_get(request, "sql");
-    json_t *name = json_object_get(request, "dialect");
-    g_autoptr(GError) error = NULL;
-    if (!json_is_string(sql) || (name && !json_is_null(name) && !json_is_string(name)))
-        return deny_line(out, "each line must be an object such as {\"sql\": \"SELECT 1\", "
-                              "\"dialect\": \"postgres\"}");
-    if (json_is_string(name) && !sql_dialect_from_name(json_string_value(name), &dialect, &error))
-        return deny_line(out, error->message);
-    g_auto(Verdict) verdict =
+    Verdict verdict =
         guard_check_to_json(out, json_string_value(sql), json_string_length(sql), dialect, policy);
-    return verdict_passed(&verdict);
+    verdict_clear(&verdict);
 }
 
 static Status check_lines(const char *path, SqlDialect dialect, const GuardPolicy *policy,
