@@ -70,11 +70,24 @@ static bool is_qualified_column(Range range)
            (range.end - range.first) % 2 == 1;
 }
 
+/* Without a last + 0, - 0, * 1, / 1 or || ''. */
+static Range without_neutral_term(const Tokens *tokens, Range range)
+{
+    range = range_unwrap(tokens, range);
+    if (range.end - range.first < 3)
+        return range;
+    Cursor sign = range.end - 2;
+    bool is_neutral = (token_in(tokens, sign, "+ -") && token_is(tokens, sign + 1, "0")) ||
+                      (token_in(tokens, sign, "* /") && token_is(tokens, sign + 1, "1")) ||
+                      (token_is(tokens, sign, "||") && token_is(tokens, sign + 1, "''"));
+    return is_neutral ? (Range){range.first, sign} : range;
+}
+
 /* Each ? is a value of its own, while t.id and id are one column. */
 static bool are_same(const Tokens *tokens, Range a, Range b)
 {
-    a = range_unwrap(tokens, a);
-    b = range_unwrap(tokens, b);
+    a = without_neutral_term(tokens, a);
+    b = without_neutral_term(tokens, b);
     if (is_one_token(a) && is_qualified_column(b))
         b.first = b.end - 1;
     else if (is_one_token(b) && is_qualified_column(a))
@@ -96,14 +109,25 @@ static bool read_number(const Tokens *tokens, Range range, double *number)
     return token->kind == TOKEN_NUMBER || token->keyword == KW_TRUE || token->keyword == KW_FALSE;
 }
 
+/* Under any collation: some ignore letter case, accents or trailing spaces. */
+static bool are_different_words(const Tokens *tokens, Range a, Range b)
+{
+    if (!is_one_token(a) || !is_one_token(b) || a.first->kind != TOKEN_STRING ||
+        b.first->kind != TOKEN_STRING)
+        return false;
+    g_autofree char *left = canonical(tokens, a);
+    g_autofree char *right = canonical(tokens, b);
+    return g_str_is_ascii(left) && g_str_is_ascii(right) &&
+           g_ascii_strcasecmp(g_strchomp(left), g_strchomp(right)) != 0;
+}
+
 static bool matches_any_text(const Tokens *tokens, Range pattern)
 {
     g_autofree char *text = canonical(tokens, pattern);
     return text[0] == '\'' && text[1] && strspn(text + 1, "%") == strlen(text + 1);
 }
 
-/* id IN (SELECT id FROM the_same_table), also as = ANY (…), and with a WHERE that is always true.
- */
+/* id IN (SELECT id FROM the_same_table), also with = ANY or an always true WHERE. */
 static bool lists_own_column(const Filter *filter, const Comparison *comparison)
 {
     const Tokens *tokens = filter->tokens;
@@ -144,6 +168,9 @@ static Truth truth_of_comparison(const Filter *filter, const Comparison *compari
         lists_own_column(filter, comparison) ||
         (comparison->is_pattern && matches_any_text(tokens, comparison->right)))
         return truth_from(comparison->holds_for & EQUAL);
+    if (comparison->holds_for == EQUAL && !comparison->is_pattern &&
+        are_different_words(tokens, comparison->left, comparison->right))
+        return ALWAYS_FALSE;
     /* (id = id) IS TRUE */
     if (right_is_number && comparison->right.first->kind == TOKEN_WORD &&
         token_is_paren(tokens, comparison->left.first) &&
@@ -154,19 +181,39 @@ static Truth truth_of_comparison(const Filter *filter, const Comparison *compari
     return otherwise;
 }
 
+/* CASE WHEN … THEN true ELSE true END */
+static bool is_case_of_truths(const Filter *filter, Range range)
+{
+    if (range.first->keyword != KW_CASE || range.end[-1].keyword != KW_END ||
+        range_find(range, KW_ELSE) == range.end)
+        return false;
+    for (Cursor token = range.first; token < range.end; token = token_after(token)) {
+        double number = 0;
+        if ((token->keyword == KW_THEN || token->keyword == KW_ELSE) &&
+            !(token_in(filter->tokens, token + 2, "when else end") &&
+              read_number(filter->tokens, (Range){token + 1, token + 2}, &number) && number != 0))
+            return false;
+    }
+    return true;
+}
+
 static Truth truth_of_predicate(const Filter *filter, Range predicate)
 {
     const Tokens *tokens = filter->tokens;
     double number = 0;
     if (read_number(tokens, predicate, &number))
         return truth_from(number != 0);
+    if (is_one_token(predicate) && predicate.first->keyword == KW_NULL)
+        return ALWAYS_FALSE;
+    if (is_case_of_truths(filter, predicate))
+        return ALWAYS_TRUE;
     Truth truth = depends_on_row(tokens, predicate) ? BY_ROW : CONSTANT;
     Cursor between = range_find(predicate, KW_BETWEEN);
-    Cursor and = range_find((Range){between, predicate.end}, KW_AND);
-    if (and < predicate.end) {
+    Cursor divider = range_find((Range){between, predicate.end}, KW_AND);
+    if (divider < predicate.end) {
         Range value = {predicate.first, between};
-        bool is_own_bound = are_same(tokens, value, (Range){between + 1, and}) &&
-                            are_same(tokens, value, (Range){and+1, predicate.end});
+        bool is_own_bound = are_same(tokens, value, (Range){between + 1, divider}) &&
+                            are_same(tokens, value, (Range){divider + 1, predicate.end});
         return is_own_bound ? ALWAYS_TRUE : truth;
     }
     Comparison comparison;
@@ -205,8 +252,12 @@ static bool completes_cover(const Tokens *tokens, Range branch, GHashTable *cove
     if (condition_has(tokens, branch, KW_OR) || condition_has(tokens, branch, KW_AND) ||
         !condition_read_comparison(tokens, branch, &comparison))
         comparison = (Comparison){branch, {branch.end, branch.end}, .holds_for = EQUAL};
+    bool tests_null = comparison.left.end - branch.first > 1 && comparison.left.end == branch.end &&
+                      token_in(tokens, branch.end - 1, "isnull notnull");
+    if (tests_null)
+        negated ^= token_is(tokens, --comparison.left.end, "notnull");
     g_autofree char *left = canonical(tokens, comparison.left);
-    g_autofree char *right = canonical(tokens, comparison.right);
+    g_autofree char *right = tests_null ? g_strdup(" null") : canonical(tokens, comparison.right);
     if (strstr(right, " ?"))
         return false;
     char *key = g_strconcat(left, "\n", right, NULL);
