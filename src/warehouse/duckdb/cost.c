@@ -1,14 +1,30 @@
 #include "warehouse/duckdb/cost.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "warehouse/duckdb/stream.h"
 
+#include <math.h>
 #include <string.h>
+
+/* The days of ten years. */
+enum { CALENDAR_GROUPS = 3650 };
 
 typedef struct {
     double rows; /* that come out */
     double work; /* rows read, and pairs joined, here and below */
 } Estimate;
+
+typedef struct {
+    Estimate estimate;
+    bool is_misled; /* the planner took `id = id` for a filter that few rows pass */
+} Plan;
+
+typedef struct {
+    bool calls_calendar; /* the query cuts dates down to months, years or the like */
+    bool is_misled;
+    json_t *cte_rows; /* by the plan's index of each CTE */
+} Walk;
 
 /* These compare every pair of rows, and the planner's figure for them is far too low, or absent. */
 static bool joins_every_pair(const char *name)
@@ -24,38 +40,89 @@ static bool never_adds_rows(const char *name)
                                   "PERFECT_HASH_GROUP_BY"));
 }
 
-static Estimate estimate_node(const json_t *node)
+static bool calls_calendar(const SqlStatement *statement)
 {
-    const json_t *children = json_object_get(node, "children");
-    double work = 0;
-    double sum = 0;
-    double product = 1;
-    double fewest = G_MAXDOUBLE;
-    for (size_t i = 0; i < json_array_size(children); i++) {
-        Estimate child = estimate_node(json_array_get(children, i));
-        work += child.work;
-        sum += child.rows;
-        product = MIN(product * child.rows, G_MAXFLOAT);
-        fewest = MIN(fewest, child.rows);
+    for (guint i = 0; i < statement->calls->len; i++) {
+        const char *name = sql_name_part(&g_array_index(statement->calls, SqlCall, i).name, 0);
+        if (text_listed(name, strlen(name),
+                        "date_trunc datetrunc date_part datepart extract time_bucket strftime "
+                        "last_day year quarter month week yearweek"))
+            return true;
     }
+    return false;
+}
+
+static bool filters_column_by_itself(const json_t *details)
+{
+    const json_t *filters = json_object_get(details, "Filters");
+    g_autofree char *text = filters ? json_dumps(filters, JSON_ENCODE_ANY) : NULL;
+    return text && strstr(text, " = ") && g_regex_match_simple("\\(([^()]+) = \\1\\)", text, 0, 0);
+}
+
+/* Half the rows is what the planner says when it cannot count the values of an expression. */
+static bool groups_by_calendar(const Walk *walk, const json_t *details, double groups, double rows)
+{
+    return walk->calls_calendar && json_text_at(details, "Groups") && fabs(2 * groups - rows) <= 1;
+}
+
+/* What the children of a node come to. */
+typedef struct {
+    size_t count;
+    double work;
+    double sum; /* of their rows, as are the rest */
+    double product;
+    double fewest;
+    double last;
+} Inputs;
+
+static Estimate estimate_step(Walk *walk, const char *name, const json_t *details, Inputs in)
+{
+    const char *figure = json_text_at(details, "Estimated Cardinality");
+    double planned = figure ? g_ascii_strtod(figure, NULL) : 0;
+    double rows = planned > 0 ? planned : MAX(in.sum, 1);
+    const char *cte = json_text_at(details, "CTE Index");
+    if (cte && json_object_get(walk->cte_rows, cte))
+        rows = MIN(rows, json_real_value(json_object_get(walk->cte_rows, cte)));
+    if (groups_by_calendar(walk, details, planned, in.sum))
+        rows = MIN(rows, CALENDAR_GROUPS);
+
+    if (joins_every_pair(name))
+        return (Estimate){planned > 0 ? MIN(planned, in.product) : in.product,
+                          in.work + in.product};
+    if (never_adds_rows(name))
+        return (Estimate){MIN(rows, in.sum), in.work};
+    if (strcmp(name, "UNGROUPED_AGGREGATE") == 0)
+        return (Estimate){1, in.work};
+    if (strcmp(name, "CTE") == 0)
+        return (Estimate){in.last, in.work};
+    /* The rows of a top-N are fetched by a join on their ids. */
+    if (g_strcmp0(json_text_at(details, "Conditions"), "rowid = rowid") == 0)
+        return (Estimate){in.fewest, in.work};
+    bool makes_rows = !in.count || g_str_has_suffix(name, "_JOIN");
+    return (Estimate){rows, in.work + (makes_rows ? rows : 0)};
+}
+
+static Estimate estimate_node(Walk *walk, const json_t *node)
+{
     g_autofree char *spelt = g_strdup(json_text_at(node, "name"));
     const char *name = spelt ? g_strstrip(spelt) : "";
     const json_t *details = json_object_get(node, "extra_info");
-    const char *figure = json_text_at(details, "Estimated Cardinality");
-    double planned = figure ? g_ascii_strtod(figure, NULL) : 0;
-    double rows = planned > 0 ? planned : MAX(sum, 1);
-
-    if (joins_every_pair(name))
-        return (Estimate){planned > 0 ? MIN(planned, product) : product, work + product};
-    if (never_adds_rows(name))
-        return (Estimate){MIN(rows, sum), work};
-    if (strcmp(name, "UNGROUPED_AGGREGATE") == 0)
-        return (Estimate){1, work};
-    /* The rows of a top-N are fetched by a join on their ids. */
-    if (g_strcmp0(json_text_at(details, "Conditions"), "rowid = rowid") == 0)
-        return (Estimate){fewest, work};
-    bool makes_rows = !json_array_size(children) || g_str_has_suffix(name, "_JOIN");
-    return (Estimate){rows, work + (makes_rows ? rows : 0)};
+    const json_t *children = json_object_get(node, "children");
+    Inputs in = {.product = 1, .fewest = G_MAXDOUBLE};
+    for (; in.count < json_array_size(children); in.count++) {
+        Estimate child = estimate_node(walk, json_array_get(children, in.count));
+        in.work += child.work;
+        in.sum += child.rows;
+        in.product = MIN(in.product * child.rows, G_MAXFLOAT);
+        in.fewest = MIN(in.fewest, child.rows);
+        in.last = child.rows;
+        /* A CTE's first child defines it, and the second uses it. */
+        if (in.count == 0 && strcmp(name, "CTE") == 0)
+            json_object_set_new(walk->cte_rows, json_text_at(details, "Table Index"),
+                                json_real(child.rows));
+    }
+    walk->is_misled |= filters_column_by_itself(details);
+    return estimate_step(walk, name, details, in);
 }
 
 /* Our EXPLAIN took the first line. */
@@ -73,7 +140,7 @@ static void correct_line_number(GError **error)
         memcpy(number, lower, end - number);
 }
 
-static bool explain(DuckSession *session, const char *sql, DuckQueryForm form, Estimate *estimate,
+static bool explain(DuckSession *session, const char *sql, DuckQueryForm form, Plan *plan,
                     GError **error)
 {
     g_autofree char *explained = g_strconcat(DUCK_EXPLAIN_PREFIX, sql, NULL);
@@ -82,10 +149,13 @@ static bool explain(DuckSession *session, const char *sql, DuckQueryForm form, E
         correct_line_number(error);
         return false;
     }
-    g_autoptr(json_t) plan = json_loads(text, JSON_ALLOW_NUL, NULL);
-    if (!json_array_size(plan))
+    g_autoptr(json_t) tree = json_loads(text, JSON_ALLOW_NUL, NULL);
+    if (!json_array_size(tree))
         return fail(error, ERROR_QUERY, "the query's plan is too deep to be costed; simplify it");
-    *estimate = estimate_node(json_array_get(plan, 0));
+    g_autoptr(json_t) cte_rows = json_object();
+    Walk walk = {.calls_calendar = calls_calendar(session->job->statement), .cte_rows = cte_rows};
+    plan->estimate = estimate_node(&walk, json_array_get(tree, 0));
+    plan->is_misled = walk.is_misled;
     return true;
 }
 
@@ -110,9 +180,9 @@ static double table_rows(void *session, size_t table)
     if (counted_rows(session, table))
         return (double)counted_rows(session, table);
     g_autofree char *sql = select_from(session, table, "");
-    Estimate estimate = {.rows = 1};
-    explain(session, sql, DUCK_PLAIN_QUERY, &estimate, NULL);
-    return estimate.rows;
+    Plan plan = {.estimate.rows = 1};
+    explain(session, sql, DUCK_PLAIN_QUERY, &plan, NULL);
+    return plan.estimate.rows;
 }
 
 static bool table_has_column(void *session, size_t table, const char *column)
@@ -142,9 +212,11 @@ bool duck_estimate(DuckSession *session, const char *sql, double *rows, GError *
     if (*rows > job->caps.max_cost)
         return true;
     job->rows_in_reach |= session->form == DUCK_OPEN_PIVOT;
-    Estimate estimate = {0};
-    if (!explain(session, sql, session->form, &estimate, error))
+    Plan plan = {0};
+    if (!explain(session, sql, session->form, &plan, error))
         return false;
-    *rows = MAX(*rows, estimate.work);
+    if (plan.is_misled)
+        *rows = guard_estimate_cost(job->statement, &sizes).rows;
+    *rows = MAX(*rows, plan.estimate.work);
     return true;
 }

@@ -33,11 +33,15 @@ Piece piece_trimmed(Piece piece)
 
 bool cell_is_missing(Piece cell)
 {
-    static const char words[] = "na n/a n.a. n.a nan null none nil missing \\n - -- – — . ? "
-                                "#n/a #na #div/0! #value! #ref! #num! #name? #null! <na> (null)";
+    static const char words[] =
+        "na n/a n.a. n.a n/d n.d. nan nat null none nil missing \\n - -- – — . ? "
+        "#n/a #na #nv #wert! #div/0! #value! #ref! #num! #name? #null! <na> (null)";
     size_t length = piece_length(cell);
     if (length == 0)
         return true;
+    /* MySQL's date for no date. */
+    if (piece_take(&cell, "0000-00-00"))
+        return !piece_length(cell) || (piece_take(&cell, " 00:00:00") && !piece_length(cell));
     return length <= strlen("#div/0!") && !g_ascii_isdigit(cell.start[0]) &&
            !g_ascii_isdigit(cell.end[-1]) && text_listed(cell.start, length, words);
 }

@@ -55,6 +55,7 @@ enum { CELL_MAX_SPELLING = 64 };
 
 typedef struct {
     char plain[CELL_MAX_SPELLING + 2]; /* as SQL casts it: -1234.5 */
+    double rough_value;                /* not rounded with care, and without any exponent */
     int whole_digits;
     int digits;       /* from the first that is not zero to the last */
     int scale;        /* digits after the point, but for zeros at the end */

@@ -8,6 +8,7 @@ enum {
     HEAD_ROWS = 200,     /* far more than any title block, so that the table outvotes it */
     MAX_COLUMNS = 20000, /* a spreadsheet has 16,384 */
     MAX_QUOTED_SEPARATORS = 500,
+    LONGEST_TITLE_BLOCK = 10, /* rows */
     FIRST_YEAR = 1800,
     LAST_YEAR = 2200,
 };
@@ -133,13 +134,15 @@ static bool is_year(Piece cell)
     return value_of(cell) >= FIRST_YEAR && value_of(cell) <= LAST_YEAR;
 }
 
-/* Whether the row ends in three or more numbers that count up, as months or weeks do. A row that
- * begins with 1 is more likely the first record. */
+/* Whether the row ends in three or more numbers that count up in even steps, as months or sizes do.
+ * A row that begins with 1 is more likely the first record. */
 static bool counts_up(const CsvRow *row)
 {
     const Piece *end = row->cells + row->length;
-    return row->length >= 3 && value_of(end[-3]) + 1 == value_of(end[-2]) &&
-           value_of(end[-2]) + 1 == value_of(end[-1]) && value_of(row->cells[0]) != 1;
+    if (row->length < 3 || value_of(row->cells[0]) == 1)
+        return false;
+    double step = value_of(end[-1]) - value_of(end[-2]);
+    return step > 0 && value_of(end[-3]) + step == value_of(end[-2]);
 }
 
 /* Text if any cell below the row is. */
@@ -173,11 +176,34 @@ static RowRole role_of(const Head *head, size_t index)
     return role == ROW_DATA && counts_up(row) ? ROW_UNSURE : role;
 }
 
+/* Whether a space follows each separator, as in a sentence. */
+static bool is_prose(const CsvRow *row)
+{
+    for (size_t i = 1; i < row->length; i++)
+        if (!piece_length(row->cells[i]) || *row->cells[i].start != ' ')
+            return false;
+    return row->length > 1;
+}
+
+/* "Sales for North, South, East" may be as wide as the table below it. */
+static bool is_prose_above_names(const Head *head, size_t index)
+{
+    if (!is_prose(row_at(head, index)) || index + 1 == head->rows->len)
+        return false;
+    const CsvRow *next = row_at(head, index + 1);
+    for (size_t i = 0; i < next->length; i++)
+        if (look_of(next->cells[i]) > LOOKS_LIKE_TEXT)
+            return false;
+    return !is_prose(next) && role_of(head, index + 1) == ROW_NAMES;
+}
+
 /* A title, or a line such as "Exported:,2024-01-31", fills the left end of its row only. */
 static bool is_title(const Head *head, size_t index, size_t table_width)
 {
     const CsvRow *row = row_at(head, index);
     size_t filled = count_filled(row);
+    if (is_prose_above_names(head, index))
+        return true;
     if (row->length < table_width)
         return filled == 1 || role_of(head, index) != ROW_NAMES;
     bool is_detail = filled == 2 && look_of(row->cells[1]) > LOOKS_LIKE_TEXT;
@@ -185,20 +211,28 @@ static bool is_title(const Head *head, size_t index, size_t table_width)
            filled * 3 <= table_width;
 }
 
+/* Without the empty cells at the end of every row. */
+static size_t measure_table(const Head *head)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < head->rows->len; i++)
+        if (row_at(head, i)->length == head->usual_length)
+            width = MAX(width, filled_length(row_at(head, i)));
+    return width;
+}
+
 /* The first row that is no title; but where it is unsure what that is, and the next ones lead over
  * an empty row to a sure header, they were all a title that happens to be as wide as the table. */
 static size_t find_first_row(const Head *head)
 {
-    size_t table_width = 0;
-    for (size_t i = 0; i < head->rows->len; i++)
-        if (row_at(head, i)->length == head->usual_length)
-            table_width = MAX(table_width, filled_length(row_at(head, i)));
+    size_t table_width = measure_table(head);
     size_t first = 0;
     while (first < head->rows->len && is_title(head, first, table_width))
         first++;
     if (first == head->rows->len)
         return 0;
-    for (size_t next = first + 1; next < head->rows->len && next <= first + 10; next++) {
+    for (size_t next = first + 1; next < head->rows->len && next <= first + LONGEST_TITLE_BLOCK;
+         next++) {
         if (row_at(head, next)->line == row_at(head, next - 1)->line + 1)
             continue;
         bool is_header = !is_title(head, next, table_width) && role_of(head, next) == ROW_NAMES &&
@@ -215,7 +249,8 @@ static bool splits_only_values(const Head *head)
     if (head->source.separator != ',' || first != 1 || row_at(head, 0)->length != 1 ||
         row_at(head, 1)->line != row_at(head, 0)->line + 1)
         return false;
-    return role_of(head, 1) == ROW_DATA;
+    RowRole role = role_of(head, 1);
+    return role == ROW_DATA || (role == ROW_UNSURE && is_prose(row_at(head, 1)));
 }
 
 /* The separator that splits the most rows alike. A comma must win outright, because
@@ -263,11 +298,13 @@ GStrv csv_find_layout(DuckSession *session, CsvSource *source, GError **error)
     *source = head.source;
     source->style = CSV_REGULAR;
     source->skipped_lines = row->line - 1;
-    source->width = row->length;
+    /* A separator may end each line but the header. */
+    source->width =
+        measure_table(&head) == row->length ? MAX(row->length, head.usual_length) : row->length;
 
     bool has_header = role_of(&head, first) != ROW_DATA;
-    GStrv names = g_new0(char *, row->length + 1);
-    for (size_t i = 0; i < row->length; i++) {
+    GStrv names = g_new0(char *, source->width + 1);
+    for (size_t i = 0; i < source->width; i++) {
         Piece name = has_header ? piece_trimmed(row->cells[i]) : piece_of("");
         names[i] = g_utf8_normalize(name.start, (gssize)piece_length(name), G_NORMALIZE_NFC);
     }

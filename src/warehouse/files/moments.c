@@ -60,7 +60,9 @@ static char take_separator(Piece *piece)
     char separator = 0;
     if (piece->start < piece->end && *piece->start && strchr("-/.,", *piece->start))
         separator = *piece->start++;
-    return piece_take(piece, " ") ? ' ' : separator;
+    while (piece_take(piece, " "))
+        separator = separator ? separator : ' ';
+    return separator;
 }
 
 static char *put(char *out, char before, int value, int digits)
@@ -144,6 +146,7 @@ static bool read_time(Piece *piece, CellMoment *moment, char **out)
             continue;
     }
     *piece = piece_trimmed(*piece);
+    piece_take(piece, "\u202F"); /* the narrow space that browsers and phones put before PM */
     bool is_pm = piece_take(piece, "pm");
     bool has_half = is_pm || piece_take(piece, "am");
     /* By itself, 3:25 may be a duration or a score. */
@@ -174,6 +177,8 @@ bool cell_read_moment(Piece cell, DateOrder order, CellMoment *moment)
     moment->has_time = rest.start < rest.end;
     if (moment->has_date && moment->has_time && !piece_take(&rest, "t") && !take_separator(&rest))
         return false;
+    if (moment->has_date)
+        piece_take(&rest, "at ");
     if (moment->has_time && !read_time(&rest, moment, &out))
         return false;
     size_t length = out - moment->plain;

@@ -79,6 +79,9 @@ static bool read_exponent(Piece *piece, CellNumber *number, char **out)
     const char *start = piece->start;
     if (!piece_take(piece, "e"))
         return true;
+    /* Programs write 12e3, 12E+3 or 1.2E4; 12E3 is a part number. */
+    if (*start == 'E' && !number->has_mark && is_digit_next(*piece))
+        return false;
     bool negative = piece_take(piece, "-");
     if (!negative)
         piece_take(piece, "+");
@@ -103,6 +106,18 @@ static int count_significant(const char *start, const char *end)
     return (int)(end - start) - (memchr(start, '.', end - start) ? 1 : 0);
 }
 
+/* strtod would double the time that a cell takes. */
+static double roughly(const char *start, const char *end)
+{
+    double digits = 0;
+    double divisor = 0;
+    for (const char *at = start; at < end; at++) {
+        divisor = *at == '.' ? 1 : 10 * divisor;
+        digits = *at == '.' ? digits : 10 * digits + (*at - '0');
+    }
+    return digits / MAX(divisor, 1);
+}
+
 static bool read_magnitude(Piece *piece, DecimalMark mark, CellNumber *number, char **out)
 {
     if (!is_digit_next(*piece) && (piece_take(piece, "infinity") || piece_take(piece, "inf"))) {
@@ -123,6 +138,7 @@ static bool read_magnitude(Piece *piece, DecimalMark mark, CellNumber *number, c
     } else if (!number->whole_digits) {
         return false;
     }
+    number->rough_value = roughly(start, *out);
     number->digits = count_significant(start, *out);
     return read_exponent(piece, number, out);
 }
@@ -156,8 +172,10 @@ static bool read_number(Piece cell, DecimalMark mark, CellNumber *number)
         (has_plus && !number->has_mark && number->whole_digits >= TELEPHONE_DIGITS))
         return false;
 
-    if (negative)
+    if (negative) {
         number->plain[0] = '-';
+        number->rough_value = -number->rough_value;
+    }
     size_t length = out - number->plain;
     number->was_plain = length == piece_length(cell) && !memcmp(number->plain, cell.start, length);
     return true;

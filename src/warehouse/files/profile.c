@@ -31,6 +31,7 @@ static void add_number(NumberReading *column, const CellNumber *number, Piece ce
         column->reading.ruled_out = true;
     column->currency |= number->currency;
     note_cell(&column->reading, number->was_plain, number->has_mark, cell, line);
+    column->sum += number->rough_value;
     column->has_infinity |= number->is_infinite;
     column->past_bigint |= number->whole_digits > BIGINT_DIGITS &&
                            fabs(g_ascii_strtod(number->plain, NULL)) >= (double)INT64_MAX;
@@ -118,6 +119,20 @@ bool profile_is_typed(const Profile *profile)
     return !(profile->not_boolean && profile->point.reading.ruled_out &&
              profile->comma.reading.ruled_out && profile->day_first.reading.ruled_out &&
              profile->month_first.reading.ruled_out);
+}
+
+static bool sums_to(const NumberReading *column, Piece cell, DecimalMark mark)
+{
+    const double half_a_cent = 0.005;
+    CellNumber number;
+    return !column->reading.ruled_out && cell_read_number(piece_trimmed(cell), mark, &number) &&
+           fabs(column->sum) > half_a_cent && fabs(column->sum - number.rough_value) < half_a_cent;
+}
+
+bool profile_sums_to(const Profile *profile, Piece cell)
+{
+    return profile->values > 1 && (sums_to(&profile->point, cell, DECIMAL_POINT) ||
+                                   sums_to(&profile->comma, cell, DECIMAL_COMMA));
 }
 
 /* A bit for the first of two readings, or the second, if the column fits only that one. The bits

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Reading reading;
+    double sum;
     int whole_digits;
     int fewest_whole_digits;
     int scale;
@@ -53,6 +54,9 @@ void profile_add(Profile *profile, Piece cell, size_t line);
 
 /* Whether the cells so far are all numbers, all dates or all truth values. */
 bool profile_is_typed(const Profile *profile);
+
+/* Whether the cell is the sum of the several numbers so far. */
+bool profile_sums_to(const Profile *profile, Piece cell);
 
 /* Fills in the conventions that are still to be detected, where the columns agree on them. */
 void profiles_settle(Profile *profiles, size_t count, char separator, FileOptions *options);

@@ -10,6 +10,9 @@ enum {
     QUOTED_BYTES = 40, /* of a cell, in a message */
 };
 
+#define TOTAL_ROW_ADVICE                                                                           \
+    "; leave it out with --total-row drop, or count it as data with --total-row keep"
+
 /* The first row, and the latest that look like totals or notes, are kept out of the profiles until
  * it is known that they are data. */
 typedef struct {
@@ -18,6 +21,7 @@ typedef struct {
     size_t named_width; /* up to the last column that has a name; 0 without a header */
     CsvRow *first;
     size_t last_data_line;
+    TotalRow total_row;
 } Pass;
 
 static size_t first_filled(const CsvRow *row, size_t from)
@@ -46,9 +50,10 @@ static const Piece *total_label(const CsvRow *row)
         const char *end = label.start;
         while (end < label.end && *end != ' ' && *end != ':')
             end++;
-        bool is_total = text_listed(label.start, end - label.start,
-                                    "total totals subtotal sum summe gesamt gesamtsumme totale "
-                                    "totaal totalt 合計 合计 总计");
+        bool is_total =
+            text_listed(label.start, end - label.start,
+                        "total totals subtotal sub-total sum summe gesamt gesamtsumme totale "
+                        "totaal totalt 合計 合计 总计");
         return is_total && (end + 1 >= label.end || has_gap(row)) ? &row->cells[i] : NULL;
     }
     return NULL;
@@ -58,6 +63,27 @@ static bool is_like_a_note(const Pass *pass, const CsvRow *row)
 {
     return (pass->width >= NARROWEST_TABLE_WITH_NOTES || row->length < pass->width) &&
            first_filled(row, 1) >= row->length;
+}
+
+static bool may_be_bare_total(const CsvRow *row)
+{
+    return cell_is_filler(row->cells[0]);
+}
+
+/* A total need have no label: its first cell is empty, and the others add up their columns. */
+static bool is_bare_total(const Pass *pass, const CsvRow *row)
+{
+    for (size_t i = first_filled(row, 0); i < row->length; i = first_filled(row, i + 1))
+        if (!profile_sums_to(&pass->survey->profiles[i], row->cells[i]))
+            return false;
+    return may_be_bare_total(row);
+}
+
+static bool is_subtotal(const CsvRow *row)
+{
+    const Piece *total = total_label(row);
+    Piece label = total ? piece_trimmed(*total) : piece_of("");
+    return piece_take(&label, "sub") && has_gap(row);
 }
 
 static bool add_row(Pass *pass, const CsvRow *row, GError **error)
@@ -86,9 +112,16 @@ static bool same_cells(const CsvRow *a, const CsvRow *b)
 static bool shorten_trailer(Pass *pass, size_t length, GError **error)
 {
     GPtrArray *trailer = pass->survey->trailer;
-    for (; trailer->len > length; g_ptr_array_remove_index(trailer, 0))
-        if (!add_row(pass, trailer->pdata[0], error))
+    for (; trailer->len > length; g_ptr_array_remove_index(trailer, 0)) {
+        const CsvRow *row = trailer->pdata[0];
+        if (pass->total_row != TOTAL_ROW_KEEP && is_subtotal(row))
+            return fail(error, ERROR_INPUT,
+                        "line %zu is a subtotal among the data; remove it, or count it as data "
+                        "with --total-row keep",
+                        row->line);
+        if (!add_row(pass, row, error))
             return false;
+    }
     return true;
 }
 
@@ -109,8 +142,12 @@ static bool visit_row(const CsvRow *row, void *data, GError **error)
         pass->first = csv_row_copy(row, pass->width);
         return true;
     }
-    if (!total_label(row) && !is_like_a_note(pass, row))
-        return shorten_trailer(pass, 0, error) && add_row(pass, row, error);
+    if (!total_label(row) && !is_like_a_note(pass, row)) {
+        if (!shorten_trailer(pass, 0, error))
+            return false;
+        if (!may_be_bare_total(row))
+            return add_row(pass, row, error);
+    }
     g_ptr_array_add(survey->trailer, csv_row_copy(row, pass->width));
     return shorten_trailer(pass, LONGEST_TRAILER, error);
 }
@@ -152,39 +189,46 @@ static bool settle_first_row(Pass *pass, GError **error)
 static bool is_footnote(const Pass *pass, const CsvRow *row)
 {
     const Profile *profile = &pass->survey->profiles[0];
+    if (!is_like_a_note(pass, row))
+        return false;
     if (profile_is_typed(profile))
         return spoils(profile, row->cells[0]);
     return row->length < pass->named_width || row->line > pass->last_data_line + 1;
 }
 
-static bool settle_trailer(Pass *pass, TotalRow total_row, GError **error)
+static bool ends_the_data(const Pass *pass, const CsvRow *row)
+{
+    return pass->total_row != TOTAL_ROW_KEEP &&
+           (total_label(row) || is_bare_total(pass, row) || is_footnote(pass, row));
+}
+
+static bool settle_trailer(Pass *pass, GError **error)
 {
     GPtrArray *trailer = pass->survey->trailer;
-    while (trailer->len && (total_row == TOTAL_ROW_KEEP || !(total_label(trailer->pdata[0]) ||
-                                                             is_footnote(pass, trailer->pdata[0]))))
+    while (trailer->len && !ends_the_data(pass, trailer->pdata[0]))
         if (!shorten_trailer(pass, trailer->len - 1, error))
             return false;
-    if (!trailer->len || total_row == TOTAL_ROW_DROP)
+    if (!trailer->len || pass->total_row == TOTAL_ROW_DROP)
         return true;
     const CsvRow *row = trailer->pdata[0];
     const Piece *total = total_label(row);
     Piece label = piece_trimmed(total ? *total : row->cells[0]);
+    if (!total && may_be_bare_total(row))
+        return fail(error, ERROR_INPUT, "line %zu adds up the rows above it" TOTAL_ROW_ADVICE,
+                    row->line);
     return fail(error, ERROR_INPUT,
-                "line %zu, labelled \"%.*s\", looks like a %s below the data; leave it out with "
-                "--total-row drop, or count it as data with --total-row keep",
+                "line %zu, labelled \"%.*s\", looks like a %s below the data" TOTAL_ROW_ADVICE,
                 row->line, (int)MIN(piece_length(label), QUOTED_BYTES), label.start,
                 total ? "total" : "footnote");
 }
 
-static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass,
-                        TotalRow total_row, GError **error)
+static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass, GError **error)
 {
     survey_clear(pass.survey);
     pass.survey->profiles = g_new0(Profile, pass.width);
     pass.survey->trailer = g_ptr_array_new_with_free_func(g_free);
     bool done = csv_visit_rows(session, source, visit_row, &pass, error) &&
-                (!pass.first || settle_first_row(&pass, error)) &&
-                settle_trailer(&pass, total_row, error);
+                (!pass.first || settle_first_row(&pass, error)) && settle_trailer(&pass, error);
     g_free(pass.first);
     return done;
 }
@@ -192,14 +236,14 @@ static bool survey_once(DuckSession *session, const CsvSource *source, Pass pass
 bool csv_survey(DuckSession *session, CsvSource *source, GStrv names, TotalRow total_row,
                 Survey *survey, GError **error)
 {
-    Pass pass = {.survey = survey, .width = source->width};
+    Pass pass = {.survey = survey, .width = source->width, .total_row = total_row};
     for (size_t i = 0; names[i]; i++)
         pass.named_width = *names[i] ? i + 1 : pass.named_width;
 
     g_autoptr(GError) reported = NULL;
     for (source->style = CSV_REGULAR; source->style < CSV_PROBING; source->style++) {
         g_autoptr(GError) failure = NULL;
-        if (survey_once(session, source, pass, total_row, &failure))
+        if (survey_once(session, source, pass, &failure))
             return true;
         bool is_final = !g_error_matches(failure, SLUICE_ERROR, ERROR_QUERY);
         if (is_final || source->style <= CSV_RAGGED) {

@@ -7,10 +7,12 @@
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
-static bool begins_with(const FileText *text, const char *mark)
+/* `mark` is a literal, which may hold a NUL. */
+#define BEGINS_WITH(text, mark) begins_with(text, mark, sizeof(mark) - 1)
+
+static bool begins_with(const FileText *text, const char *mark, size_t length)
 {
-    return (size_t)(text->end - text->start) >= strlen(mark) &&
-           memcmp(text->start, mark, strlen(mark)) == 0;
+    return (size_t)(text->end - text->start) >= length && memcmp(text->start, mark, length) == 0;
 }
 
 static void hold(FileText *text, GBytes *bytes)
@@ -25,6 +27,9 @@ static void hold(FileText *text, GBytes *bytes)
 
 static bool convert(FileText *text, const char *encoding, GError **error)
 {
+    /* DuckDB's and Python's name for it, which iconv lacks. */
+    if (g_ascii_strcasecmp(encoding, "latin-1") == 0)
+        encoding = "latin1";
     gsize length = 0;
     g_autoptr(GError) cause = NULL;
     char *utf8 =
@@ -88,14 +93,19 @@ bool file_text_read(FileText *text, const char *path, const char *encoding, GErr
         return fail(error, ERROR_INPUT, "%s", cause->message);
     hold(text, g_mapped_file_get_bytes(file));
 
-    if (begins_with(text, "\xFF\xFE") || begins_with(text, "\xFE\xFF"))
+    if (BEGINS_WITH(text, "\xFF\xFE\0\0"))
+        encoding = "UTF-32";
+    else if (BEGINS_WITH(text, "\xFF\xFE") || BEGINS_WITH(text, "\xFE\xFF"))
         encoding = "UTF-16";
-    else if (begins_with(text, UTF8_MARK))
+    else if (BEGINS_WITH(text, UTF8_MARK))
         encoding = NULL;
     if (encoding ? !convert(text, encoding, error) : !validate(text, error))
         return false;
-    text->has_mark = begins_with(text, UTF8_MARK);
+    text->has_mark = BEGINS_WITH(text, UTF8_MARK);
     text->start += text->has_mark ? strlen(UTF8_MARK) : 0;
+    /* A tool that kept the mark as text adds another, and DuckDB passes over only one. */
+    for (; BEGINS_WITH(text, UTF8_MARK); text->start += strlen(UTF8_MARK))
+        text->converted = true;
     if (!has_one_kind_of_line_end(text))
         unify_line_ends(text);
     return true;

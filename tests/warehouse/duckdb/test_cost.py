@@ -26,6 +26,8 @@ def test_analytic_queries_are_well_under_the_default(sluice, tpch, sql):
     ("SELECT * FROM orders JOIN customer ON 1 = 1 LIMIT 5", "customer"),
     ("SELECT count(*) FROM orders a JOIN orders b ON a.o_key < b.o_key", "orders b"),
     ("SELECT 1 FROM orders, lineitem, customer WHERE o_key = l_order", "customer"),
+    ("SELECT count(*) FROM orders o JOIN customer c ON o.o_customer = o.o_customer", "customer"),
+    ("WITH m AS (SELECT o_customer, year(o_date) FROM orders GROUP BY ALL) FROM m, m n", "m n"),
     ("PIVOT (FROM orders, lineitem) ON l_part + o_key USING count(*)", "lineitem"),
 ])
 def test_a_cross_join_is_refused_before_it_runs(sluice, tpch, sql, join):

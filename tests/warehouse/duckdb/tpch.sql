@@ -53,3 +53,6 @@ AND NOT EXISTS (SELECT * FROM lineitem l3 WHERE l3.l_order = l1.l_order AND l3.l
 SELECT c_nation, count(*) FROM customer WHERE c_balance > (SELECT avg(c_balance) FROM customer) AND NOT EXISTS (SELECT * FROM orders WHERE o_customer = c_key) GROUP BY 1
 
 SELECT count(*) FROM lineitem, (SELECT * FROM orders ORDER BY o_date DESC LIMIT 3) WHERE l_shipped > o_date
+
+WITH months AS (SELECT date_trunc('month', o_date) AS month, count(*) AS n FROM orders GROUP BY 1)
+SELECT a.month, sum(b.n) FROM months a JOIN months b ON b.month <= a.month GROUP BY 1

@@ -23,6 +23,8 @@ SAVED_AS = {
     "byte-order mark above a title": "\ufeffSales\n\n" + CLEAN,
     "UTF-16 with tabs and CRLF": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "two byte-order marks": "\ufeff\ufeff" + CLEAN,
+    "UTF-32": CLEAN.encode("utf-32"),
     "CRLF below a title": ("Sales,,,,\n\n" + CLEAN).replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
