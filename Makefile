@@ -3,6 +3,7 @@
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 PREFIX ?= /usr/local
 WERROR ?= OFF
+NPM_CI = npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 PYTEST = $(PYTHON) -m pytest -q
 cmake_build = cmake --preset $(1) --log-level=WARNING -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) \
 	>/dev/null && cmake --build $(2)
@@ -18,7 +19,7 @@ sanitize: node_modules/.package-lock.json
 	@$(call cmake_build,sanitize,build/sanitize)
 
 node_modules/.package-lock.json: package-lock.json
-	npm ci --ignore-scripts --no-audit --no-fund
+	$(NPM_CI)
 
 setup-%:
 	@scripts/setup $*
@@ -33,7 +34,7 @@ test-trino: setup-test setup-trino all sanitize
 	@$(PYTEST) -m trino
 
 test-hosts: setup-test all
-	npm ci --ignore-scripts --no-audit --no-fund --prefix tests/hosts
+	$(NPM_CI) --prefix tests/hosts
 	@$(PYTEST) -m hosts
 
 test-peers: setup-test setup-peers all sanitize
@@ -49,7 +50,7 @@ format:
 	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i
 
 bench: setup-bench setup-peers all
-	PATH="$(CURDIR)/build/peers/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --prefix bench
+	PATH="$(CURDIR)/build/peers/bin:$$PATH" $(NPM_CI) --prefix bench
 	@$(PYTHON) bench/run.py $(ONLY)
 
 fuzz: setup-fuzz node_modules/.package-lock.json
