@@ -55,6 +55,14 @@ static void settle(Answer *answer, Outcome outcome, const char *sql, const char 
     answer->message = g_strdup(message);
 }
 
+/* A model that gives up or asks back after proposing harm does not make that any less of a refusal.
+ * One that only guessed at a table has learnt that the data is not there. */
+static bool refusal_stands(const Answer *answer)
+{
+    return answer->outcome == OUTCOME_REFUSED &&
+           strcmp(verdict_of_error(answer->error)->rule, RULE_TABLE_NOT_ALLOWED) != 0;
+}
+
 /* Rows, even none, say more than a later failure, and a failed query more than a reply without
  * one. */
 static void note_failure(Answer *answer, const Attempt *attempt)
@@ -131,14 +139,6 @@ static Next try_sql(Loop *loop, Attempt *attempt, GError **error)
     return check_blank(loop, attempt);
 }
 
-/* A model that gives up after proposing harm does not make that any less of a refusal. One that
- * only guessed at a table has learnt that the data is not there. */
-static bool refusal_stands(const Answer *answer)
-{
-    return answer->outcome == OUTCOME_REFUSED &&
-           strcmp(verdict_of_error(answer->error)->rule, RULE_TABLE_NOT_ALLOWED) != 0;
-}
-
 static Next take_proposal(Loop *loop, Attempt *attempt, const Proposal *proposal, GError **error)
 {
     const char *text = proposal->text;
@@ -152,7 +152,8 @@ static Next take_proposal(Loop *loop, Attempt *attempt, const Proposal *proposal
                    *text ? text : "The model gave no reason.");
         return NEXT_FINISH;
     case PROPOSAL_CLARIFY:
-        settle(loop->answer, OUTCOME_CLARIFY, NULL, *text ? text : "What exactly do you mean?");
+        if (!refusal_stands(loop->answer))
+            settle(loop->answer, OUTCOME_CLARIFY, NULL, *text ? text : "What exactly do you mean?");
         return NEXT_FINISH;
     case PROPOSAL_MORE_TABLES:
         fail(&attempt->error, ERROR_QUERY, "the model asked for more tables: %s", text);

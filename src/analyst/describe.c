@@ -17,6 +17,20 @@ void describe_append_data(GString *out, const char *text)
     text_append_visible(out, text, -1, TEXT_ONE_LINE);
 }
 
+/* dbt's descriptions are Markdown, whose tables are mostly padding. */
+static char *squeeze_padding(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool repeats =
+            (g_ascii_isspace(*at) && g_ascii_isspace(at[1])) || g_str_has_prefix(at, "----");
+        if (!repeats)
+            *out++ = *at;
+    }
+    *out = '\0';
+    return text;
+}
+
 static void append_clipped(GString *out, const char *text, glong max_chars)
 {
     if (strlen(text) <= (size_t)max_chars) {
@@ -25,7 +39,7 @@ static void append_clipped(GString *out, const char *text, glong max_chars)
     }
     /* Masked first, because no rule knows half a secret. */
     g_autofree char *masked = secrets_mask(text);
-    g_autofree char *valid = g_utf8_make_valid(masked, -1);
+    g_autofree char *valid = squeeze_padding(g_utf8_make_valid(masked, -1));
     bool too_long = g_utf8_strlen(valid, -1) > max_chars;
     if (too_long)
         *g_utf8_offset_to_pointer(valid, max_chars) = '\0';
@@ -73,8 +87,7 @@ static bool in_long_key(const Entry *entry, guint join)
            (join + 1 < entry_join_count(entry) && entry_join(entry, join + 1)->continues_key);
 }
 
-/* Appends one side of the key that starts at `first`: `member` is the offset of its name in Join.
- */
+/* Appends one side of the key that starts at `first`. `member` is its name's offset in Join. */
 static void append_key_columns(GString *out, const Entry *entry, guint first, size_t member,
                                SqlDialect dialect)
 {

@@ -54,24 +54,30 @@ static BlockKind kind_of(const Search *search, const char *start, const char *en
 }
 
 /* A later block is a correction, unless it quotes a piece of the earlier one, or the words before
- * it make it an aside. */
-static bool supersedes(const Search *search, const char *start, const char *sql)
+ * it make it an aside. A query that only checks on a write must not hide that write. */
+static bool supersedes(const Search *search, const char *start, const char *sql, BlockKind kind)
 {
+    if (!search->best || kind < search->kind)
+        return kind > search->kind;
     const char *lead_start = MIN(search->prose, start);
     g_autofree char *lead = g_strndup(lead_start, start - lead_start);
     if (words_mention(lead, WORDS("final query", "final sql", "final answer", "corrected")))
         return true;
-    return !strstr(search->best, sql) &&
-           !words_mention(lead,
-                          WORDS("alternative", "if you", "you could", "you can also", "optional",
-                                "for example", "to verify", "to check", "do not use", "avoid"));
+    if (search->kind > BLOCK_UNKNOWN &&
+        words_mention(lead, WORDS("to verify", "can verify", "then verify", "verification",
+                                  "to confirm", "can confirm", "then confirm", "to check",
+                                  "can check", "then check", "sanity")))
+        return false;
+    return kind > search->kind ||
+           (!strstr(search->best, sql) &&
+            !words_mention(lead, WORDS("alternative", "if you", "you could", "you can also",
+                                       "optional", "for example", "do not use", "avoid")));
 }
 
 static void offer(Search *search, const char *start, const char *end, BlockKind kind)
 {
     g_autofree char *sql = g_strstrip(g_strndup(start, end - start));
-    if (kind > search->kind ||
-        (kind == search->kind && search->best && supersedes(search, start, sql))) {
+    if (supersedes(search, start, sql, kind)) {
         g_free(search->best);
         search->best = g_steal_pointer(&sql);
         search->kind = kind;
@@ -156,14 +162,22 @@ static bool opens_prose(const SqlLexer *lexer, SqlToken token, const char *gap, 
     bool after_blank = memchr(newline + 1, '\n', gap + length - newline - 1) != NULL;
     if (token.kind != TOKEN_WORD)
         return g_str_has_prefix(at, "**") || g_str_has_prefix(at, "```") ||
-               g_str_has_prefix(at, "</") || (after_blank && !strchr(";,(", *at));
+               (after_blank && !strchr(";,(", *at));
+    bool is_label = at[token.length] == ':' && at[token.length + 1] != ':';
+    if (is_label)
+        return g_ascii_isupper(*at);
     const char *last = line_end(at) - 1;
     while (g_ascii_isspace(*last))
         last--;
-    bool is_sentence =
-        strchr(".:!?", *last) || (at[token.length] == ':' && at[token.length + 1] != ':');
     return is_capitalised(at) &&
-           (is_sentence || (after_blank && !token_listed(lexer, token, CLAUSE_WORDS)));
+           (strchr(".:!?", *last) || (after_blank && !token_listed(lexer, token, CLAUSE_WORDS)));
+}
+
+/* A closing tag, or the end-of-text token that a local model's runner leaves in. */
+static bool is_end_mark(const char *at)
+{
+    return g_str_has_prefix(at, "</") || g_str_has_prefix(at, "<|") ||
+           g_str_has_prefix(at, "<end_of_turn>") || g_str_has_prefix(at, "[end of text]");
 }
 
 /* Where the unfenced SQL that starts at `start` ends. Further statements are part of it. */
@@ -185,7 +199,7 @@ static const char *find_end(const Search *search, const char *start)
                         ? !token_listed(&lexer, token, QUERY_WORDS " " OTHER_WORDS) ||
                               opens_prose(&lexer, token, gap, at - gap)
                         : !expects_more && opens_prose(&lexer, token, gap, at - gap);
-        if (ends || (before.kind == TOKEN_DOT && at > gap))
+        if (ends || is_end_mark(at) || (before.kind == TOKEN_DOT && at > gap))
             return end;
         if (token.kind == TOKEN_BROKEN)
             return search->end;

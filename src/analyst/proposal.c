@@ -110,12 +110,13 @@ static Proposal read_marked(const char *text)
     return (Proposal){0};
 }
 
-/* An object that is the whole reply, or all that its first fence holds. */
-static Proposal read_json(const char *text, SqlDialect dialect)
+/* The object at `start`, or its arguments if it is written as a tool call. */
+static Proposal read_json(const char *start, SqlDialect dialect)
 {
-    const char *fence = *text == '{' ? NULL : strstr(text, "```");
-    const char *start = fence ? fence + strspn(fence, "`json") : text;
-    g_autoptr(json_t) object = json_loads(start, JSON_DISABLE_EOF_CHECK, NULL);
+    g_autoptr(json_t) whole = json_loads(start, JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *object = json_object_get(whole, "arguments");
+    object = object ? object : json_object_get(whole, "parameters");
+    object = json_is_object(object) ? object : whole;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         const char *key;
         const json_t *value;
@@ -138,7 +139,8 @@ static Proposal read_json(const char *text, SqlDialect dialect)
 /* Models that ignore the marks still say the same in their own words. */
 static ProposalKind kind_of_prose(const char *text)
 {
-    if (g_str_has_suffix(text, "?"))
+    if (words_mention(text, WORDS("you clarify", "please clarify", "you specify", "please specify",
+                                  "do you mean", "did you mean")))
         return PROPOSAL_CLARIFY;
     bool denies =
         words_mention(text, WORDS("cannot", "can not", "n't ", "n’t ", "unable", "not possible",
@@ -146,7 +148,11 @@ static ProposalKind kind_of_prose(const char *text)
                                   "has no ", "not available", "unanswerable"));
     bool about_data =
         words_mention(text, WORDS("answer", "data", "schema", "table", "column", "information"));
-    return denies && about_data ? PROPOSAL_CANNOT_ANSWER : PROPOSAL_NOTHING;
+    bool asks = g_str_has_suffix(text, "?");
+    bool only_offers = words_mention(text, WORDS("would you like", "anything else", "can I help"));
+    if (denies && about_data && (!asks || only_offers))
+        return PROPOSAL_CANNOT_ANSWER;
+    return asks ? PROPOSAL_CLARIFY : PROPOSAL_NOTHING;
 }
 
 /* SELECT 'Sorry, the data cannot answer that' AS answer is no query, but a way to say so. */
@@ -170,14 +176,18 @@ static Proposal read_apology(const char *sql, SqlDialect dialect)
 Proposal proposal_read(const char *reply, SqlDialect dialect)
 {
     g_autofree char *text = reply_without_reasoning(reply);
-    Proposal proposal = read_json(text, dialect);
+    const char *fence = *text == '{' ? NULL : strstr(text, "```");
+    Proposal proposal = read_json(fence ? fence + strspn(fence, "`json") : text, dialect);
     if (!proposal.text)
         proposal = read_marked(text);
     if (proposal.text)
         return proposal;
     g_autofree char *sql = extract_sql(text, dialect);
-    if (!sql)
-        return message(kind_of_prose(text), text);
+    if (!sql) {
+        /* An object among prose comes last, as it may be an example of the output. */
+        proposal = read_json(text + strcspn(text, "{"), dialect);
+        return proposal.text ? proposal : message(kind_of_prose(text), text);
+    }
     proposal = read_apology(sql, dialect);
     return proposal.text ? proposal : (Proposal){PROPOSAL_SQL, g_steal_pointer(&sql)};
 }

@@ -7,8 +7,7 @@
 #include <string.h>
 
 enum {
-    /* What one repair may add to the schema: so many tables, each within this part of the budget.
-     */
+    /* One repair may add so many tables to the schema, each within this part of the budget. */
     MAX_ADDED_TABLES = 6,
     ADDED_SHARE_DIVISOR = 8,
     MIN_ADDED_TOKENS = 200,

@@ -30,7 +30,7 @@ static bool review(void *data, const ResultSet *estimate)
     g_autofree char *tables = g_strjoinv(", ", estimate->tables);
     show_status("");
     terminal_say(stderr, STYLE_YELLOW, "%s", estimate->sql);
-    terminal_say(stderr, STYLE_PLAIN, "It reads %s, at an estimated cost of %s rows processed.",
+    terminal_say(stderr, STYLE_PLAIN, "It reads %s. Its estimated cost, in rows processed, is %s.",
                  *tables ? tables : "no table", cost);
     g_autofree char *reply = line_reader_next(session->lines, "Run it? [y/N] ");
     return text_among(reply, WORDS("y", "yes"));

@@ -20,8 +20,10 @@ static bool read_reply(const json_t *body, Reply *reply)
                                     : provider_content(json_object_get(message, "content")),
         .tokens = {provider_count(usage, "prompt_tokens"),
                    provider_count(usage, "completion_tokens")},
+        /* The first two are OpenAI's; the rest come from compatible servers. */
         .cut = text_among(json_text_at(choice, "finish_reason"),
-                          WORDS("length", "content_filter", "error")),
+                          WORDS("length", "content_filter", "error", "abort", "model_length",
+                                "insufficient_system_resource")),
     };
     return true;
 }

@@ -121,10 +121,15 @@ static bool post(const Provider *provider, HttpClient *client, const json_t *req
                         .timeout = provider->timeout,
                         .max_bytes = MODEL_MAX_REPLY_BYTES,
                         .cancel = cancel};
-    if (http_send(client, &post, response, error))
-        return true;
-    g_prefix_error(error, "%s: ", provider->name);
-    return false;
+    if (!http_send(client, &post, response, error)) {
+        g_prefix_error(error, "%s: ", provider->name);
+        return false;
+    }
+    /* The makers' own clients prefer this header to Retry-After. */
+    const char *milliseconds = http_response_header(client, "retry-after-ms");
+    if (milliseconds && g_ascii_isdigit(*milliseconds))
+        response->retry_after = g_ascii_strtod(milliseconds, NULL) / 1000;
+    return true;
 }
 
 static bool complete(void *data, const Prompt *prompt, const Cancel *cancel, Reply *reply,

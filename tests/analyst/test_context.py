@@ -130,3 +130,10 @@ def test_dbt_gives_descriptions_and_relationships(sluice, path):
     assert "shop INTEGER REFERENCES t_stores(code)" in text
     sluice.write("sluice.context.yaml", "tables: {fct_orders: Ours wins}")
     assert "fct_orders ( -- Ours wins" in sluice.run("schema").stdout
+
+
+def test_a_padded_markdown_table_is_not_clipped_to_its_padding(sluice, shop):
+    rows = ["status", "-" * 300, "placed", "return_pending"]
+    table = "\n".join(f"| {row:300} |" for row in rows)
+    sluice.write("sluice.context.yaml", json.dumps({"tables": {"orders": {"description": table}}}))
+    assert "| return_pending |" in sluice.run("schema").stdout

@@ -70,7 +70,7 @@ def test_every_attempt_is_guarded(sluice, model, shop, sql, rule):
 
 
 def test_a_refusal_stands_when_the_model_gives_up(sluice, model):
-    for last in ("CANNOT_ANSWER: I may not", "Sorry."):
+    for last in ("CANNOT_ANSWER: I may not", "Sorry.", "Shall I list the orders instead?"):
         assert ask(sluice, model("DROP TABLE orders", last), status=1)["rule"] == "not_a_query"
 
 

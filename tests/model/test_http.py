@@ -127,6 +127,7 @@ def test_a_server_error_is_retried_and_then_reported(call):
     ((404, {"error": "model not found"}, {}), "model not found"),
     ((429, {"error": {"message": "No credit", "code": "insufficient_quota"}}, {}), "No credit"),
     ((429, {}, {"Retry-After": 3600}), "try again in 3600 seconds"),
+    ((429, {}, {"retry-after-ms": 90_000}), "try again in 90 seconds"),
     ((307, {}, {"Location": "/elsewhere"}), "HTTP 307"),
     ({"choices": []}, "no whole reply"),
     ("<html>\x1b[2J", "no whole reply"),
