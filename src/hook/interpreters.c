@@ -79,6 +79,34 @@ static void judge_program(Judge *judge, const char *name, const char *const *res
     shell_run_command(judge->shell, arena_finish_list(judge->arena, argv));
 }
 
+/* The code that the command runs; NULL if it is a program on disk. */
+static const char *code_of(Judge *judge, const Interpreter *interpreter, const char *const *argv)
+{
+    ArgumentReader reader = {
+        judge->arena, argv + 1,
+        .valued = arena_concat(judge->arena, interpreter->code, " ", interpreter->valued)};
+    for (Argument argument; argument_next(&reader, &argument);) {
+        const char *value = argument.value;
+        if (!value)
+            continue;
+        /* node -pe CODE, and deno eval CODE */
+        if (word_in(argument.name, interpreter->code))
+            return strcmp(value, "e") == 0 ? *reader.rest : value;
+        if (!argument.name && strcmp(value, "eval") == 0)
+            return *reader.rest;
+        if (!argument.name && strcmp(value, "-") == 0)
+            break;
+        if (!argument.name || strcmp(argument.name, "-m") == 0) {
+            judge_program(judge, value, reader.rest);
+            /* A program that the same call writes is as good as typed into it. */
+            return shell_has_written(judge->shell, value) ? shell_read(judge->shell, value) : NULL;
+        }
+        if (strcmp(argument.name, "--env-file") == 0)
+            shell_load_variables(judge->shell, value);
+    }
+    return shell_input(judge->shell);
+}
+
 void judge_interpreter(Judge *judge, const ShellCommand *command)
 {
     const Interpreter *interpreter = find_interpreter(command->program);
@@ -86,31 +114,7 @@ void judge_interpreter(Judge *judge, const ShellCommand *command)
         judge_console(judge, command);
         return;
     }
-    ArgumentReader reader = {
-        judge->arena, command->argv + 1,
-        .valued = arena_concat(judge->arena, interpreter->code, " ", interpreter->valued)};
-    const char *code = NULL;
-    bool reads_input = true;
-    for (Argument argument; !code && argument_next(&reader, &argument);) {
-        if (word_in(argument.name, "--env-file") && argument.value)
-            shell_load_variables(judge->shell, argument.value);
-        if (word_in(argument.name, interpreter->code) ||
-            (!argument.name && word_in(argument.value, "eval")))
-            /* node -pe CODE */
-            code = argument.name && !word_in(argument.value, "e") ? argument.value : *reader.rest;
-        else if (argument.name ? word_in(argument.name, "-m") && argument.value
-                               : strcmp(argument.value, "-") != 0) {
-            judge_program(judge, argument.value, reader.rest);
-            /* A program that the same call writes is as good as typed into it. */
-            code = shell_has_written(judge->shell, argument.value)
-                       ? shell_read(judge->shell, argument.value)
-                       : NULL;
-            reads_input = false;
-            break;
-        } else if (!argument.name)
-            break;
-    }
-    code = code || !reads_input ? code : shell_input(judge->shell);
+    const char *code = code_of(judge, interpreter, command->argv);
     if (code)
         judge_code(judge, command->program, code, interpreter->language);
 }
