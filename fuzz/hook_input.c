@@ -1,4 +1,5 @@
 /* What a host sends, through to the reply that it gets. */
+#include "hook/call_input.h"
 #include "hook/hosts.h"
 #include "target.h"
 
@@ -14,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     const char *const no_variables[] = {NULL};
     g_auto(Judgement) judgement =
-        hook_judge(&read.call, &(HookOptions){.environment = no_variables});
+        call_input_judge(&read.call, &(HookOptions){.environment = no_variables});
     const Verdict *verdict = &judgement.verdict;
     g_assert(verdict_passed(verdict) || (verdict->rule && verdict->reason));
     g_assert(verdict->decision != DECISION_APPROVE || judgement.fingerprint);

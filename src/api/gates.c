@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "guard/read.h"
-#include "hook/judge.h"
+#include "hook/call_input.h"
 #include "secrets/secrets.h"
 
 const char *sluice_version(void)
@@ -60,17 +60,15 @@ sluice_result *sluice_judge(const char *tool, const char *input, const char *fol
     g_autoptr(GError) error = NULL;
     if (!api_require(tool, "tool", &error) || !api_require(input, "input", &error))
         return api_result_of_error(error, NULL);
-    json_error_t problem;
-    g_autoptr(json_t) arguments =
-        json_loads(input, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(json_t) arguments = call_input_read(input, strlen(input), &fault);
     if (!arguments) {
-        verdict_to_error(verdict_deny(RULE_MALFORMED_CALL, (Span){0},
-                                      "the tool's input is not valid JSON: %s", problem.text),
+        verdict_to_error(verdict_deny(RULE_MALFORMED_CALL, (Span){0}, "%s", fault->message),
                          &error);
         return api_result_of_error(error, NULL);
     }
     ToolCall call = {.name = tool, .input = arguments, .cwd = folder};
-    g_auto(Judgement) judgement = hook_judge(&call, &(HookOptions){.config = config});
+    g_auto(Judgement) judgement = call_input_judge(&call, &(HookOptions){.config = config});
     g_autofree char *reason =
         judgement.verdict.reason ? secrets_mask(judgement.verdict.reason) : NULL;
     Verdict shown = {judgement.verdict.decision, judgement.verdict.rule, reason, {0}};

@@ -1,6 +1,7 @@
 #include "hook/gate.h"
 
 #include "audit/audit.h"
+#include "hook/call_input.h"
 #include "secrets/secrets.h"
 
 #define SOURCE "hook"
@@ -52,7 +53,7 @@ static void settle(Outcome *outcome, const ApprovalCall *call)
 Outcome gate_decide(const HostCall *read, const HookOptions *options)
 {
     const ToolCall *call = &read->call;
-    g_auto(Judgement) judgement = hook_judge(call, options);
+    g_auto(Judgement) judgement = call_input_judge(call, options);
     Outcome outcome = {.verdict = judgement.verdict};
     judgement.verdict = (Verdict){0};
     if (verdict_passed(&outcome.verdict))

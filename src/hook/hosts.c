@@ -1,6 +1,7 @@
 #include "hook/hosts.h"
 
 #include "base/error.h"
+#include "hook/call_input.h"
 
 #include <string.h>
 
@@ -151,7 +152,7 @@ static json_t *unwrap_input(json_t *input)
 {
     const char *text = json_string_value(input);
     if (text && text[strspn(text, " \t\r\n")] == '{')
-        return json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+        return call_input_read(text, json_string_length(input), NULL);
     return text || json_is_object(input) ? json_incref(input) : NULL;
 }
 
@@ -197,24 +198,24 @@ static const char *project_folder(const Host *host, const json_t *message)
     return host->starts_in_project ? "." : root;
 }
 
-/* Jansson's message ends by quoting the input, where a secret may be cut too short to mask. */
-static bool reject_json(const json_error_t *fault, GError **error)
+/* Only the tool's arguments are judged with NULs in mind; a name or folder would be cut short. */
+static bool check_envelope(json_t *message, GError **error)
 {
-    g_auto(GStrv) parts = g_strsplit(fault->text, " near ", 2);
-    return fail(error, ERROR_INPUT, "the tool call is not valid JSON: %s at byte %d",
-                json_error_code(fault) == json_error_null_character ? "a NUL character" : parts[0],
-                fault->position);
+    const char *arguments = is_event(message, "beforeShellExecution") ? "command" : "tool_input";
+    const char *key;
+    json_t *value;
+    json_object_foreach (message, key, value) {
+        if (!text_among(key, WORDS(arguments, "toolArgs")) && call_input_holds_nul(value))
+            return fail(error, ERROR_INPUT, "the tool call holds a NUL outside its arguments");
+    }
+    return true;
 }
 
 bool host_read_call(const Host *host, const char *text, size_t length, HostCall *call,
                     GError **error)
 {
-    /* A repeated key is refused, because the host and sluice could each read another value. */
-    json_error_t fault;
-    call->message = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
-    if (!call->message)
-        return reject_json(&fault, error);
-    if (!read_tool(call, error))
+    call->message = call_input_read(text, length, error);
+    if (!call->message || !check_envelope(call->message, error) || !read_tool(call, error))
         return false;
     const json_t *cwd = member(call->message, WORDS("cwd"));
     if (cwd && !json_is_string(cwd))

@@ -1,5 +1,6 @@
 #include "policy/dbt.h"
 
+#include "base/bom.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -131,7 +132,7 @@ bool dbt_read_manifest(const char *path, DbtReader *reader, GError **error)
     if (length == 0 || length > MAX_MANIFEST_BYTES)
         return fail(error, ERROR_INPUT, "%s is empty, or larger than 1 GiB", path);
     Skimmer json = {g_mapped_file_get_contents(file), g_mapped_file_get_contents(file) + length};
-    json.at += length > 3 && memcmp(json.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json.at += bom_length(json.at, length);
     bool sound = true;
     for (Skimmer key; sound && next_member(&json, &key);) {
         reader->has_nodes |= key_in(key, "nodes sources");

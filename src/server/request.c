@@ -1,5 +1,6 @@
 #include "server/request.h"
 
+#include "base/bom.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -36,8 +37,7 @@ json_t *request_parse(const char *text, size_t length, size_t max_bytes, GError 
              max_bytes >> 20);
         return NULL;
     }
-    static const char bom[] = "\xEF\xBB\xBF";
-    size_t skipped = length >= strlen(bom) && memcmp(text, bom, strlen(bom)) == 0 ? strlen(bom) : 0;
+    size_t skipped = bom_length(text, length);
     /* With a repeated key, a proxy or a hook could judge one value while we run the other. */
     json_error_t problem;
     json_t *value = json_loadb(text + skipped, length - skipped,

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What plugin/hooks/launch runs. */
+/* What plugin/hooks/launch runs, less the wait for a human. */
 #define PLUGIN_COMMAND "sluice hook --host claude --require-commit-hook"
 
 static double wait_of(const char *command)

@@ -176,7 +176,8 @@ void init_wire(const Project *project, const InitOptions *options, GPtrArray *re
     init_wire_commit_hook(project, options->scope, report);
 
     g_autoptr(GError) error = NULL;
-    if (!project->dry_run && !registry_add(project->root, options->destructive, &error))
+    ProjectOptions recorded = {.destructive = options->destructive, .wait = options->wait};
+    if (!project->dry_run && !registry_add(project->root, recorded, &error))
         report_error(report, "settings", error);
     else if (options->destructive == DESTRUCTIVE_NEEDS_TOKEN)
         report_add(report, NOTE_OK, "settings",

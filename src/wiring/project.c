@@ -1,5 +1,6 @@
 #include "wiring/project.h"
 
+#include "base/bom.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -12,7 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define EXCLUDE_COMMENT "# Personal wiring, from `sluice init`\n"
 
 /* Settings files run to some hundred kilobytes when they list many permissions. */
@@ -75,8 +75,7 @@ GString *project_read(const char *path, GError **error)
         fail(error, ERROR_INPUT, "%s is not UTF-8 text", path);
         return NULL;
     }
-    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
-        g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
+    g_string_erase(text, 0, (gssize)bom_length(text->str, text->len));
     return g_steal_pointer(&text);
 }
 

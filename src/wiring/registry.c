@@ -7,6 +7,7 @@
 
 #define LIST_FILE "projects.json"
 #define DESTRUCTIVE_KEY "allow_destructive"
+#define WAIT_KEY "wait"
 
 enum { VERSION = 1 };
 
@@ -30,7 +31,7 @@ static bool write_projects(json_t *projects, GError **error)
            g_file_set_contents(path, text->str, (gssize)text->len, error);
 }
 
-DestructiveMode registry_destructive_mode(const char *folder)
+ProjectOptions registry_options(const char *folder)
 {
     g_autoptr(json_t) projects = read_projects();
     g_autofree char *path = projects ? realpath(folder, NULL) : NULL;
@@ -39,17 +40,22 @@ DestructiveMode registry_destructive_mode(const char *folder)
         *end = '\0';
         project = json_object_get(projects, path);
     }
-    return json_is_true(json_object_get(project, DESTRUCTIVE_KEY)) ? DESTRUCTIVE_NEEDS_TOKEN
-                                                                   : DESTRUCTIVE_DENIED;
+    bool allows = json_is_true(json_object_get(project, DESTRUCTIVE_KEY));
+    return (ProjectOptions){
+        .destructive = allows ? DESTRUCTIVE_NEEDS_TOKEN : DESTRUCTIVE_DENIED,
+        .wait = (int)json_integer_value(json_object_get(project, WAIT_KEY)),
+    };
 }
 
-bool registry_add(const char *project, DestructiveMode mode, GError **error)
+bool registry_add(const char *project, ProjectOptions options, GError **error)
 {
     g_autoptr(json_t) projects = read_projects();
     if (!projects)
         projects = json_object();
     json_object_set_new(projects, project,
-                        json_pack("{sb}", DESTRUCTIVE_KEY, mode == DESTRUCTIVE_NEEDS_TOKEN));
+                        json_pack("{sb,si}", DESTRUCTIVE_KEY,
+                                  options.destructive == DESTRUCTIVE_NEEDS_TOKEN, WAIT_KEY,
+                                  options.wait));
     return write_projects(projects, error);
 }
 

@@ -67,6 +67,29 @@ def test_malformed_input_is_blocked(sluice, text):
         assert "malformed_call" in sluice.run("hook", "--host", host, stdin=text, status=2).stderr
 
 
+@pytest.mark.parametrize("tool, arguments, rule", [
+    ("Write", {"file_path": "a.bin", "content": "a\0b\0"}, None),
+    ("Write", {"file_path": "a", "content": '\ud83d \\ud83d "\U0001f600" \udc00'}, None),
+    ("Bash", {"command": "echo a\0b \udc00"}, None),
+    ("mcp__files__get", {"id": 2 ** 70, "at": [-2 ** 64, 1.5], "a\0": 1}, None),
+    ("Bash", {"command": DROP + " # \ud83d", "timeout": 2 ** 70}, "destructive"),
+    ("Bash", {"command": "ps\0ql -c 'DROP TABLE t'"}, "malformed_call"),
+    ("Bash", {"command": PRODUCTION_WRITE + "\0"}, "malformed_call"),
+    ("Bash\0x", {"command": "ls"}, "malformed_call"),
+    ("Write", {"file_path": "sluice.yaml\0.txt", "content": "{}"}, "malformed_call"),
+    *[("mcp__db__execute_sql", {"sql": sql}, "malformed_call") for sql in (
+        "SELECT 1;\0DROP TABLE t", "DELETE FROM t \0WHERE id = 1", "SELECT 1; --\0DROP TABLE t")]])
+def test_odd_json_passes_only_if_it_hides_nothing(sluice, tool, arguments, rule):
+    for sent in arguments, json.dumps(arguments):
+        done = sluice.run("hook", stdin=json.dumps({"tool_name": tool, "tool_input": sent}),
+                          status=2 if rule else 0)
+        assert json.loads(done.stdout)["rule"] == rule
+
+
+def test_a_byte_order_mark_is_skipped(sluice):
+    sluice.run("hook", "--host", "cursor", stdin="\ufeff" + shell_call("ls"))
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_broken_policy_blocks_only_database_calls(sluice, host):
     sluice.write("sluice.yaml", "targets: [")

@@ -1,8 +1,9 @@
 """The Claude Code plugin's launcher, and the OpenCode plugin under Node."""
 import json
 import subprocess
+import time
 
-from support.calls import DROP, shell_call
+from support.calls import DROP, PRODUCTION_WRITE, judge, shell_call
 from support.program import ROOT
 from support.wired import handlers, note_plugin_installed, personal_file, run_handler, take_off_path
 
@@ -65,3 +66,14 @@ def test_the_opencode_plugin_throws_unless_the_hook_passes(repo):
     assert "not found" in attempt("ls", "/sluice hook", "/gone hook").stderr
     assert "no verdict" in attempt("psql -d prod", '|| exit 2","timeout":15',
                                    '--wait 2","timeout":0.1').stderr
+
+
+def test_the_projects_wait_holds_the_plugins_call_and_no_other(repo):
+    repo.run("init", "--wait", "1h")
+    assert judge(repo)["decision"] == "approve"
+    handler, = handlers(PLUGIN / "hooks/hooks.json")
+    assert handler["timeout"] == 3600 + 15
+    repo.run("init", "--wait", "1")
+    start = time.monotonic()
+    assert "sluice approve" in launch(repo, PRODUCTION_WRITE).stdout
+    assert time.monotonic() - start >= 1

@@ -6,6 +6,7 @@
 #include "hook/hosts.h"
 #include "wiring/registry.h"
 
+#include <math.h>
 #include <unistd.h>
 
 static const Option options[] = {
@@ -13,25 +14,26 @@ static const Option options[] = {
     {.name = "config", .value = "PATH", .help = "The project's sluice.yaml, which need not exist"},
     {.name = "allow-destructive", .help = "Let a human approve DROP and the like off production"},
     {.name = "wait", .value = "SECONDS", .help = "Hold a suspended call while a human decides"},
+    {.name = "project-wait", .help = "Hold it as long as `init --wait` set for the project"},
     {.name = "require-commit-hook", .help = "Deny `git commit` until the secret scan is wired"},
     {0},
 };
 
-static HookOptions hook_options(const Args *args, const HostCall *read)
+/* What `init` recorded for the project, and the flags over that. A recorded wait holds only on
+ * request, as a host whose timeout is shorter would run the call. */
+static ProjectOptions project_options(const Args *args, const HostCall *read, int wait)
 {
-    HookOptions chosen = {
-        .config = args_value(args, "config"),
-        .project = read->project,
-        .needs_commit_hook = args_given(args, "require-commit-hook"),
-    };
     const char *folder = read->project ? read->project : read->call.cwd;
-    chosen.destructive = args_given(args, "allow-destructive")
-                             ? DESTRUCTIVE_NEEDS_TOKEN
-                             : registry_destructive_mode(folder ? folder : ".");
+    ProjectOptions chosen = registry_options(folder ? folder : ".");
+    if (args_given(args, "allow-destructive"))
+        chosen.destructive = DESTRUCTIVE_NEEDS_TOKEN;
+    if (args_given(args, "wait") || !args_given(args, "project-wait"))
+        chosen.wait = wait;
+    chosen.wait = CLAMP(chosen.wait, 0, HOST_MAX_WAIT_SECONDS);
     return chosen;
 }
 
-static Outcome decide(const Args *args, const Host *host, double wait)
+static Outcome decide(const Args *args, const Host *host, int wait)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) input =
@@ -40,12 +42,18 @@ static Outcome decide(const Args *args, const Host *host, double wait)
     if (!input || !host_read_call(host, input->str, input->len, &read, &error))
         return gate_refuse_unread(error);
 
-    HookOptions chosen = hook_options(args, &read);
+    ProjectOptions project = project_options(args, &read, wait);
+    HookOptions chosen = {
+        .config = args_value(args, "config"),
+        .project = read.project,
+        .destructive = project.destructive,
+        .needs_commit_hook = args_given(args, "require-commit-hook"),
+    };
     Outcome outcome = gate_decide(&read, &chosen);
-    if (outcome.verdict.decision != DECISION_APPROVE || wait == 0)
+    if (outcome.verdict.decision != DECISION_APPROVE || project.wait == 0)
         return outcome;
-    fail_closed_extend((unsigned)wait + 1);
-    if (!approval_wait(&outcome.request, wait))
+    fail_closed_extend((unsigned)project.wait + 1);
+    if (!approval_wait(&outcome.request, project.wait))
         return outcome;
     outcome_clear(&outcome);
     return gate_decide(&read, &chosen);
@@ -58,7 +66,7 @@ static Status run(const Args *args, GError **error)
     if (!args_quantity(args, "wait", UNIT_SECONDS, &wait, error))
         return STATUS_ERROR;
     const Host *host = host_named(args_value(args, "host"));
-    g_auto(Outcome) outcome = decide(args, host, MIN(wait, HOST_MAX_WAIT_SECONDS));
+    g_auto(Outcome) outcome = decide(args, host, (int)ceil(MIN(wait, HOST_MAX_WAIT_SECONDS)));
 
     g_autoptr(GString) reply = g_string_new(NULL);
     const char *request = *outcome.request.text ? outcome.request.text : NULL;
