@@ -1,12 +1,11 @@
 #include "evals/reading.h"
 
+#include "base/bom.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 GString *reading_text(const char *path, GError **error)
 {
@@ -19,8 +18,7 @@ GString *reading_text(const char *path, GError **error)
              text_position(text->str, (size_t)(end - text->str)).line);
         return NULL;
     }
-    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
-        g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
+    g_string_erase(text, 0, (gssize)bom_length(text->str, text->len));
     return g_steal_pointer(&text);
 }
 

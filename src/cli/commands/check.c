@@ -1,4 +1,5 @@
 /* sluice check: the read-only verdict, with no database. */
+#include "base/bom.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "cli/terminal.h"
@@ -69,7 +70,7 @@ static Status check_lines(const char *path, SqlDialect dialect, const GuardPolic
     g_autofree char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length; (length = getline(&line, &capacity, file)) >= 0 && !ferror(stdout);) {
-        size_t start = g_str_has_prefix(line, "\xEF\xBB\xBF") ? 3 : 0;
+        size_t start = bom_length(line, (size_t)length);
         if (start + strspn(line + start, " \t\r\n") == (size_t)length)
             continue;
         check_line(g_string_truncate(out, 0), line + start, (size_t)length - start, dialect,
