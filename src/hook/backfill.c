@@ -29,10 +29,10 @@ typedef struct {
 } Runner;
 
 static const Runner runners[] = {
-    {"airflow", "dags backfill", NULL, "-s --start-date", "-e --end-date", NULL, END_INCLUSIVE,
-     CONNECT_SCHEDULER},
-    {"airflow", "backfill create", NULL, "--from-date", "--to-date", "--dag-id", END_INCLUSIVE,
-     CONNECT_SCHEDULER},
+    {"airflow astro", "dags backfill", NULL, "-s --start-date", "-e --end-date", NULL,
+     END_INCLUSIVE, CONNECT_SCHEDULER},
+    {"airflow astro", "backfill create", NULL, "--from-date", "--to-date", "--dag-id",
+     END_INCLUSIVE, CONNECT_SCHEDULER},
     {"dagster", "job backfill", NULL, "--from", "--to", "-j --job", END_INCLUSIVE,
      CONNECT_SCHEDULER},
     {"dagster dg", "materialize|launch", "--partition-range", NULL, NULL,
@@ -93,14 +93,45 @@ static bool range_of(EndRule rule, Dates dates, GTimeZone *zone, TimeRange *rang
     return true;
 }
 
-static const char *job_for(Judge *judge, const Runner *runner, const Arguments *arguments)
+/* Whether the job is called `name`, or writes a table that is; qualifiers do not count. */
+static bool is_job_for(const Job *job, const char *name)
 {
-    const char *name = runner->job ? arguments_value(arguments, runner->job)
-                                   : *arguments_after(arguments, runner->words);
-    const Policy *policy = judge_policy(judge);
-    if (policy && policy->jobs->len == 1 && !(name && job_find(policy, name, NULL)))
-        return ((const Job *)policy->jobs->pdata[0])->name;
-    return name && text_is_exact(name) && !strpbrk(name, " +:*") ? name : "JOB";
+    const char *table = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    for (char **own = job->tables; own && *own; own++) {
+        if (g_ascii_strcasecmp(strrchr(*own, '.') ? strrchr(*own, '.') + 1 : *own, table) == 0)
+            return true;
+    }
+    return strcmp(job->name, table) == 0;
+}
+
+/* The declared job that the runner would backfill, or NULL if that cannot be told. */
+static const Job *declared_job(const Policy *policy, const char *name)
+{
+    const Job *job = name ? job_find(policy, name, NULL) : NULL;
+    for (size_t i = 0; name && !job && i < policy->jobs->len; i++)
+        job = is_job_for(policy->jobs->pdata[i], name) ? policy->jobs->pdata[i] : NULL;
+    return !job && policy->jobs->len == 1 ? policy->jobs->pdata[0] : job;
+}
+
+static const char *job_advice(Judge *judge)
+{
+    const GPtrArray *jobs = judge->policy->jobs;
+    if (jobs->len == 0)
+        return "Declare JOB under jobs in sluice.yaml, then run it";
+    GString *advice = g_string_new("With JOB one of the declared jobs (");
+    for (size_t i = 0; i < jobs->len; i++)
+        g_string_append_printf(advice, "%s%s", i ? ", " : "", ((Job *)jobs->pdata[i])->name);
+    return arena_finish(judge->arena,
+                        g_string_append(advice, ") or a new one in sluice.yaml, run it"));
+}
+
+/* As it was typed, so with the wrappers and variables that it needs. */
+static const char *command_to_wrap(Judge *judge, const ShellCommand *command)
+{
+    const char *typed = shell_command_text(judge->shell);
+    if (!typed || shell_is_in_script(judge->shell) || strpbrk(typed, "$`"))
+        return holes_spell(judge->arena, shell_join(judge->arena, command->argv), HOLES_AS_TYPED);
+    return typed[strcspn(typed, "= ")] == '=' ? arena_concat(judge->arena, "env ", typed) : typed;
 }
 
 static GTimeZone *zone_of(Judge *judge, const char *job_name)
@@ -114,21 +145,22 @@ static GTimeZone *zone_of(Judge *judge, const char *job_name)
 static void deny_bare(Judge *judge, const Runner *runner, const Arguments *arguments,
                       const ShellCommand *command)
 {
-    const char *job = job_for(judge, runner, arguments);
-    g_autoptr(GTimeZone) zone = zone_of(judge, job);
+    const Job *job =
+        declared_job(judge->policy, runner->job ? arguments_value(arguments, runner->job)
+                                                : *arguments_after(arguments, runner->words));
+    g_autoptr(GTimeZone) zone = zone_of(judge, job ? job->name : NULL);
     TimeRange range;
     bool is_dated = range_of(runner->end, dates_of(judge, runner, arguments), zone, &range);
     g_autofree char *from = is_dated ? dates_format_from(range.start, zone) : g_strdup("DATE");
     g_autofree char *to = is_dated ? dates_format_to(range.end, zone) : g_strdup("DATE");
     judge_record(
         judge,
-        verdict_deny(
-            RULE_BARE_BACKFILL, (Span){0},
-            "a backfill must first be checked for a rollback path and for overlap "
-            "with the scheduled run. With the job declared in sluice.yaml, run it as "
-            "`sluice backfill --job %s --from %s --to %s --rollback table:BACKUP -- %s`",
-            job, from, to,
-            holes_spell(judge->arena, shell_join(judge->arena, command->argv), HOLES_AS_TYPED)),
+        verdict_deny(RULE_BARE_BACKFILL, (Span){0},
+                     "a backfill must first be checked for a rollback path and for overlap "
+                     "with the scheduled run. %s as "
+                     "`sluice backfill --job %s --from %s --to %s --rollback table:BACKUP -- %s`",
+                     job ? "Run it" : job_advice(judge), job ? job->name : "JOB", from, to,
+                     command_to_wrap(judge, command)),
         (Subject){0});
 }
 
@@ -158,16 +190,33 @@ static void check_range(Judge *judge, const Runner *runner, const Arguments *arg
                      (Subject){0});
 }
 
+/* dbt also takes each of its options from a variable. */
+static const char *const *with_dates_from_variables(Judge *judge, const ShellCommand *command)
+{
+    const char *start = shell_getenv(judge->shell, "DBT_EVENT_TIME_START");
+    const char *end = shell_getenv(judge->shell, "DBT_EVENT_TIME_END");
+    if (strcmp(command->program, "dbt") != 0 || !start || !end || text_is_unknown(start))
+        return command->argv;
+    GPtrArray *argv = g_ptr_array_new();
+    for (const char *const *word =
+             WORDS("dbt", "--event-time-start", start, "--event-time-end", end);
+         *word; word++)
+        g_ptr_array_add(argv, (char *)*word);
+    for (const char *const *word = command->argv + 1; *word; word++)
+        g_ptr_array_add(argv, (char *)*word);
+    return arena_finish_list(judge->arena, argv);
+}
+
 void judge_runner(Judge *judge, const ShellCommand *command)
 {
     for (const Runner *runner = runners; runner < runners + G_N_ELEMENTS(runners); runner++) {
         if (!word_in(command->program, runner->programs))
             continue;
-        Arguments arguments = arguments_of(judge->arena, command->argv,
+        Arguments arguments = arguments_of(judge->arena, with_dates_from_variables(judge, command),
                                            connecting_options(judge, runner->connecting));
         bool writes_nothing = arguments_have(&arguments, "-h --help") ||
                               arguments_have(&arguments, runner->connecting == CONNECT_SQLMESH
-                                                             ? "--dry-run --skip-backfill"
+                                                             ? "--dry-run --skip-backfill --explain"
                                                              : "-n --dry-run");
         if (!arguments_after(&arguments, runner->words) || writes_nothing ||
             (runner->with && !arguments_have(&arguments, runner->with)) ||

@@ -32,7 +32,8 @@ static const struct {
      "execute executemany executescript exec_driver_sql execute_string execute_query $executeRaw "
      "$executeRawUnsafe $queryRaw $queryRawUnsafe"},
     {CALL_LIKELY_SQL,
-     "sql query read_sql read_sql_query read_database prepare unsafe raw raw_sql statement"},
+     "sql query read_sql read_sql_query read_database prepare unsafe raw raw_sql statement "
+     "queryArray queryObject createQueryJob query_and_wait"},
     {CALL_PERHAPS_SQL, "exec run all get fetch fetchval fetchrow command do execute_values"},
     {CALL_COMMAND, "system popen Popen call check_call check_output getoutput execSync "
                    "execFileSync execFile spawn spawnSync "
@@ -137,11 +138,22 @@ static bool is_orm_read(const CodeToken *argument)
             g_ascii_islower(argument->text[1]) && !code_is(argument, "Path"));
 }
 
+/* The statement in (sql), (query=sql) or ({text: sql, …}). */
+static const CodeToken *statement_argument(const CodeToken *argument)
+{
+    if (!code_is(argument, "{"))
+        return argument + (argument->kind == CODE_NAME && code_is(argument + 1, "=") ? 2 : 0);
+    for (const CodeToken *key = argument, *end = code_skip_group(key); key < end; key++) {
+        if (code_is(key, "text sql sqlText query") && code_is(key + 1, ": , }"))
+            return code_is(key + 1, ":") ? key + 2 : key;
+    }
+    return argument;
+}
+
 static void read_sql_call(Search *search, CallKind kind, const CodeToken *name,
                           const CodeToken *argument)
 {
-    const CodeToken *start =
-        argument + (argument->kind == CODE_NAME && code_is(argument + 1, "=") ? 2 : 0);
+    const CodeToken *start = statement_argument(argument);
     const CodeToken *end = start;
     if (is_orm_read(start))
         return;

@@ -104,7 +104,7 @@ static const Family families[] = {
                   "--to --partitions --partition-range -w -f -m --select --assets -t --task-regex "
                   "-c --conf --dag-run-conf --reprocess-behavior -S --subdir --max-active-runs"},
     [CONNECT_NODE] = {
-        NAME = {"--env", NULL},
+        NAME = {"--env", "NODE_ENV"},
         DATABASE = {"--url", "DATABASE_URL POSTGRES_URL DB_URL"},
         SCHEMA = {"--config", NULL},
         .valued = "--name -n --schema",

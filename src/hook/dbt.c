@@ -93,8 +93,10 @@ void named_dbt(Judge *judge, const Arguments *arguments, Target *target)
     if (error)
         target_add(judge, target,
                    arena_concat(judge->arena, "taken for production, as ", error->message));
-    if (!profile)
+    if (!profile) {
+        target_doubt_bare_name(judge, target, "<no such profile>");
         return;
+    }
     if (!target->slots[SLOT_NAME].text) {
         const char *name = dbt_render(judge, yaml_text_at(profile, "target"));
         target_set(judge, target, SLOT_NAME, name ? name : "default");

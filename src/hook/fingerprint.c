@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-/* A larger uncommitted file is data rather than code, and counts by its size and time. */
+/* A larger file is data rather than code, and counts by its size and time. */
 enum { MAX_HASHED_BYTES = 16 << 20 };
 
 /* A model rewords these when it retries, and a host adds some of its own. */
@@ -103,6 +103,18 @@ void fingerprint_cover_project(Judge *judge, const char *folder)
         g_ptr_array_add(judge->projects, (char *)root);
 }
 
+/* An embedded database is the target, and others may write it while a human decides. */
+static void add_inputs(GChecksum *sum, const GPtrArray *paths)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < paths->len; i++) {
+        char *path = paths->pdata[i];
+        if (!word_in(strrchr(path, '.'), ".db .sqlite .sqlite3 .duckdb .ddb") &&
+            g_hash_table_add(seen, path))
+            add_file(sum, path);
+    }
+}
+
 char *fingerprint_of(Judge *judge, GError **error)
 {
     GChecksum *sum = judge_checksum(judge);
@@ -113,6 +125,7 @@ char *fingerprint_of(Judge *judge, GError **error)
     add(sum, judge->folder);
     add_input(sum, judge);
     shell_hash_files(judge->shell, sum);
+    add_inputs(sum, shell_inputs(judge->shell));
     for (size_t i = 0; judge->projects && i < judge->projects->len; i++) {
         if (!add_repository(sum, judge->arena, judge->projects->pdata[i], error))
             return NULL;

@@ -29,6 +29,15 @@ static const struct {
     {"artisan", "tinker", CODE_OTHER},
 };
 
+/* Programs that are also started by a module or file of another name. */
+static const struct {
+    const char *path;
+    const char *program;
+} entry_points[] = {
+    {"dbt.cli.main", "dbt"},
+    {"*prisma/build/index.js", "prisma"},
+};
+
 static const Interpreter *find_interpreter(const char *program)
 {
     size_t length = strcspn(program, "0123456789");
@@ -69,7 +78,8 @@ static void judge_console(Judge *judge, const ShellCommand *command)
 static void judge_program(Judge *judge, const char *name, const char *const *rest)
 {
     const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-    base = strcmp(base, "dbt.cli.main") == 0 ? "dbt" : base;
+    for (size_t i = 0; i < G_N_ELEMENTS(entry_points); i++)
+        base = g_pattern_match_simple(entry_points[i].path, name) ? entry_points[i].program : base;
     if (!program_matters(base) || find_interpreter(base) || text_is_unknown(base))
         return;
     GPtrArray *argv = g_ptr_array_new();

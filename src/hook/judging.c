@@ -101,6 +101,18 @@ GChecksum *judge_checksum(Judge *judge)
     return judge->checksum;
 }
 
+/* LOAD DATA INFILE 'a.csv', read_csv('a.csv') */
+static void note_quoted_files(Judge *judge, const Subject *subject)
+{
+    enum { SEARCHED_BYTES = 4096 };
+    const char *start =
+        arena_copy(judge->arena, subject->statement, MIN(subject->length, SEARCHED_BYTES));
+    for (const char **piece = arena_split(judge->arena, start, "'"); *piece; piece++) {
+        if (strchr(*piece, '.') && !strpbrk(*piece, "(),"))
+            shell_note_input(judge->shell, *piece);
+    }
+}
+
 static void list_suspended(Judge *judge, const Subject *subject)
 {
     const char *target = subject->target ? subject->target : "";
@@ -124,6 +136,7 @@ static void list_suspended(Judge *judge, const Subject *subject)
     if (!g_hash_table_add(judge->listed, g_strndup(subject->statement, subject->length)) &&
         may_repeat)
         return;
+    note_quoted_files(judge, subject);
     if (judge->suspended->len > 0)
         g_string_append_printf(judge->suspended, same_target ? ";\n" : ";\n-- on %s:\n", target);
     g_string_append_len(judge->suspended, subject->statement, (gssize)subject->length);

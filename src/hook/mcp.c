@@ -1,6 +1,7 @@
 /* A call to an MCP tool: which server and tool it is, and which arguments are SQL. */
 #include "hook/mcp.h"
 
+#include "hook/code.h"
 #include "hook/connecting.h"
 #include "hook/file_tools.h"
 #include "hook/fingerprint.h"
@@ -14,10 +15,8 @@
 /* An argument of this name is for people, or is content to store: it only mentions SQL. */
 #define PROSE_KEYS                                                                                 \
     "body content contents text message title description summary comment note notes prompt "      \
-    "question "                                                                                    \
-    "thought reason explanation pattern regex old_string new_string oldtext newtext old_str "      \
-    "new_str "                                                                                     \
-    "file_text patch diff subject name markdown caption label observations"
+    "question thought reason explanation pattern regex old_string new_string oldtext newtext "     \
+    "old_str new_str file_text patch diff subject name markdown caption label observations"
 
 /* A tool with one of these words in its name looks text up; with one of the next, it runs SQL. */
 #define SEARCH_WORDS "search find grep lookup docs documentation browse web ask recall"
@@ -49,6 +48,7 @@ typedef struct {
     const char *tool;
     GPtrArray *sql;
     GPtrArray *settings; /* key, value, key, value */
+    json_t *decoded;     /* owned: the arguments that came in a string */
 } McpCall;
 
 static McpCall split_name(Judge *judge)
@@ -92,6 +92,15 @@ static bool key_in(const char *key, const char *list)
     return key && text_listed(key, strlen(key), list);
 }
 
+static void read_arguments(McpCall *mcp, const char *key, const json_t *value);
+
+/* A gateway takes another tool's arguments as JSON in a string. */
+static void read_encoded_arguments(McpCall *mcp, const char *text)
+{
+    mcp->decoded = json_loads(text, 0, NULL);
+    read_arguments(mcp, NULL, mcp->decoded);
+}
+
 static void read_text_argument(McpCall *mcp, const char *key, const char *text)
 {
     bool runs_sql = has_word(mcp, mcp->tool, SQL_WORDS) &&
@@ -103,12 +112,17 @@ static void read_text_argument(McpCall *mcp, const char *key, const char *text)
     bool expected =
         key_in(key, SQL_KEYS) || (key_in(key, "query statement statements queries") &&
                                   on_database && has_word(mcp, mcp->tool, SQL_WORDS " query"));
-    if (expected || (!searches &&
-                     (!key_in(key, PROSE_KEYS) || (runs_sql && key_in(key, "text body content"))) &&
-                     looks_like_sql(text))) {
+    bool is_prose =
+        key_in(key, PROSE_KEYS) && !((runs_sql || on_database) && key_in(key, "text body content"));
+    if (expected || (!searches && !is_prose && looks_like_sql(text))) {
         g_ptr_array_add(mcp->sql, (char *)text);
     } else if (key_in(key, "command cmd") && !searches) {
         shell_run(mcp->judge->shell, text);
+    } else if (key_in(key, "code cell_source") &&
+               (strcasestr(mcp->tool, "exec") || has_word(mcp, mcp->tool, "run"))) {
+        judge_code(mcp->judge, mcp->tool, text, CODE_PYTHON);
+    } else if (key_in(key, "args arguments params input") && *text == '{' && !mcp->decoded) {
+        read_encoded_arguments(mcp, text);
     } else if (!key_in(key, PROSE_KEYS) || key_in(key, "name")) {
         g_ptr_array_add(mcp->settings, (char *)key);
         g_ptr_array_add(mcp->settings, (char *)text);
@@ -180,6 +194,9 @@ static const char *resolve_target(McpCall *mcp, Target *target)
                            key_in(key, "source env branch path") ? "connection" : key,
                            mcp->settings->pdata[i + 1]);
     }
+    /* dbt's server connects as its profile says. */
+    if (!has_word(mcp, mcp->whole, "dbt"))
+        target_doubt_bare_name(judge, target, "<its own settings>");
     return arena_concat(judge->arena, target->scheme ? target->scheme : "", " ", mcp->whole, " ",
                         launch);
 }
@@ -297,4 +314,5 @@ void judge_mcp_call(Judge *judge)
     if (sql->len > 0 && judge_require_policy(judge))
         judge_sql(&mcp);
     judge_deed(&mcp);
+    json_decref(mcp.decoded);
 }

@@ -82,6 +82,11 @@ static bool is_wiring(Judge *judge, const char *path)
     return g_str_has_prefix(path, "/etc") && ends_in_wiring(judge, path, path);
 }
 
+bool protect_is_live_wiring(Judge *judge, const char *path)
+{
+    return is_wiring(judge, path) && runs_sluice(path);
+}
+
 static bool holds_wiring(Judge *judge, const char *folder)
 {
     for (const char **entry = arena_split(judge->arena, WIRING, " "); *entry; entry++) {

@@ -12,3 +12,6 @@ void protect_file(Judge *judge, const char *path, ShellChange change);
 
 /* Denies the present command, which would do `what` to the gates. */
 void protect_deny(Judge *judge, const char *what);
+
+/* Whether a host reads its hooks from this file, and they run sluice. */
+bool protect_is_live_wiring(Judge *judge, const char *path);

@@ -189,6 +189,8 @@ static void copy(Script *script, const char *rest)
                                   : words[1]);
     else if (exports && *words && !text_among(*words, WORDS("stdout", "pstdout")))
         shell_write(session->judge->shell, *words, NULL);
+    else if (!exports && *words)
+        shell_note_input(session->judge->shell, *words);
     script->data_follows =
         !exports && *words && g_ascii_strncasecmp(*words, "stdin", 5) == 0 && !strchr(*words, '.');
     script_end_statement(script);
@@ -302,8 +304,10 @@ static void act(Script *script, Harm harm, const char *verb)
                     (Action){.harm = harm, .verb = verb});
 }
 
-static void load_data(Script *script, G_GNUC_UNUSED const char *rest)
+static void load_data(Script *script, const char *rest)
 {
+    for (const char **word = arguments_in(script, rest); *word; word++)
+        shell_note_input(judge_of(script)->shell, *word);
     act(script, HARM_WRITE, "the client's own command");
 }
 

@@ -129,6 +129,32 @@ static void note_git_files(Judge *judge, const char *const *argv, const char *fo
     }
 }
 
+/* `git clean -x` and `git stash --all` take ignored files away, and personal wiring is such. */
+static void judge_sweep(Judge *judge, const char *const *argv, const char *folder)
+{
+    Arguments arguments = arguments_of(judge->arena, argv, "-e --exclude -m --message");
+    bool cleans = strcmp(argv[0], "clean") == 0;
+    if (!arguments_have(&arguments, cleans ? "-x -X" : "-a --all") ||
+        arguments_have(&arguments, "-n --dry-run") ||
+        (cleans && arguments.count > 0 && strcmp(arguments.operands[0], ".") != 0))
+        return;
+    const char *ignored = shell_read_if_present(
+        judge->shell, arena_concat(judge->arena, folder, "/.git/info/exclude"));
+    ignored = arena_concat(judge->arena, "/.claude/settings.local.json\n", ignored ? ignored : "");
+    for (const char **name = arena_split(judge->arena, ignored, "\r\n"); *name; name++) {
+        const char *path = shell_path(judge->shell, arena_concat(judge->arena, folder, *name));
+        bool is_kept = false;
+        for (const Argument *option = arguments.options; option->name; option++)
+            is_kept |= word_in(option->name, "-e --exclude") && option->value &&
+                       strstr(*name, option->value);
+        if (**name == '/' && !is_kept && protect_is_live_wiring(judge, path))
+            protect_deny(judge,
+                         arena_printf(judge->arena,
+                                      "remove the hooks' wiring in %s (`git clean -e %s` keeps it)",
+                                      *name + 1, *name + 1));
+    }
+}
+
 static void judge_git(Judge *judge, const char *const *argv)
 {
     ArgumentReader reader = {judge->arena, argv + 1,
@@ -154,6 +180,8 @@ static void judge_git(Judge *judge, const char *const *argv)
         judge_git_config(judge, rest);
     else if (more && word_in(*rest, "checkout restore rm mv apply"))
         note_git_files(judge, rest, folder);
+    else if (more && word_in(*rest, "clean stash"))
+        judge_sweep(judge, rest, folder);
 }
 
 void judge_switch(Judge *judge, const ShellCommand *command)

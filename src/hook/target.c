@@ -211,6 +211,19 @@ void target_add_unresolved(Judge *judge, Target *target, const char *why)
     add_other(judge, target, (TargetPart){.text = hole_new(judge->arena, HOLE_ANY, why, -1)});
 }
 
+void target_doubt_bare_name(Judge *judge, Target *target, const char *why)
+{
+    Target rest = *target;
+    const char *name = g_steal_pointer(&rest.slots[SLOT_NAME].text);
+    const Policy *policy = judge_policy(judge);
+    /* Only a project that names its production makes anything of the doubt. */
+    if (name && policy && target_is_empty(&rest) &&
+        targets_count_as_production(&policy->targets, MARK_UNRESOLVED) &&
+        targets_mark(&policy->targets, name) == MARK_NONE &&
+        !targets_name_development(&policy->targets, name))
+        target_add_unresolved(judge, target, why);
+}
+
 bool target_is_empty(const Target *target)
 {
     for (Slot slot = 0; slot < SLOT_COUNT; slot++) {

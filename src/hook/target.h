@@ -52,6 +52,9 @@ void target_add_setting(Judge *judge, Target *target, const char *key, const cha
 /* Marks the target as one that cannot be resolved, for the reason given. */
 void target_add_unresolved(Judge *judge, Target *target, const char *why);
 
+/* The same, if all that is known is a connection's name, and that does not say development. */
+void target_doubt_bare_name(Judge *judge, Target *target, const char *why);
+
 /* Whether nothing but the machines is known of it. */
 bool target_is_empty(const Target *target);
 

@@ -17,7 +17,7 @@ typedef enum {
     NAMES_TABLE, /* its first operand */
     NAMES_LAST_TABLE,
     NAMES_ENVIRONMENT, /* and production if there is none */
-    NAMES_DUMP,
+    NAMES_OTHER,       /* a dump, a user */
 } Naming;
 
 /* The first row of a program that fits decides. Lists are of words separated by spaces. */
@@ -32,13 +32,13 @@ typedef struct {
 
 static const Tool tools[] = {
     {"dropdb", NULL, NULL, DEED_DESTROY, CONNECT_POSTGRES, NAMES_DATABASE},
-    {"dropuser", NULL, NULL, DEED_DESTROY, CONNECT_POSTGRES, NAMES_DUMP},
+    {"dropuser", NULL, NULL, DEED_DESTROY, CONNECT_POSTGRES, NAMES_OTHER},
     {"createdb vacuumdb reindexdb clusterdb", NULL, NULL, DEED_WRITE, CONNECT_POSTGRES,
      NAMES_DATABASE},
-    {"createuser", NULL, NULL, DEED_WRITE, CONNECT_POSTGRES, NAMES_DUMP},
-    {"pg_restore", NULL, "-l --list -f --file", DEED_NONE, CONNECT_POSTGRES, NAMES_DUMP},
-    {"pg_restore", NULL, "-c --clean", DEED_DESTROY, CONNECT_POSTGRES, NAMES_DUMP},
-    {"pg_restore", NULL, NULL, DEED_WRITE, CONNECT_POSTGRES, NAMES_DUMP},
+    {"createuser", NULL, NULL, DEED_WRITE, CONNECT_POSTGRES, NAMES_OTHER},
+    {"pg_restore", NULL, "-l --list -f --file", DEED_NONE, CONNECT_POSTGRES, NAMES_OTHER},
+    {"pg_restore", NULL, "-c --clean", DEED_DESTROY, CONNECT_POSTGRES, NAMES_OTHER},
+    {"pg_restore", NULL, NULL, DEED_WRITE, CONNECT_POSTGRES, NAMES_OTHER},
     {"mysqladmin mariadb-admin", "drop", NULL, DEED_DESTROY, CONNECT_MYSQL, NAMES_DATABASE},
     {"mysqladmin mariadb-admin", "create|kill|shutdown|password", NULL, DEED_WRITE, CONNECT_MYSQL,
      NAMES_DATABASE},
@@ -52,17 +52,18 @@ static const Tool tools[] = {
     {"bq", "cp|mk|update", NULL, DEED_WRITE, CONNECT_BIGQUERY, NAMES_LAST_TABLE},
     {"bq", "load|insert", NULL, DEED_WRITE, CONNECT_BIGQUERY, NAMES_TABLE},
     {"snow", "object drop", NULL, DEED_DESTROY, CONNECT_SNOW, NAMES_LAST_TABLE},
-    {"heroku", "pg:reset|pg:backups:restore", NULL, DEED_DESTROY, CONNECT_HEROKU, NAMES_DUMP},
+    {"heroku", "pg:reset|pg:backups:restore", NULL, DEED_DESTROY, CONNECT_HEROKU, NAMES_OTHER},
 
     {"dbt", "run|build|seed|clone|retry", "-f --full-refresh", DEED_REBUILD, CONNECT_DBT,
      NAMES_NOTHING},
     {"dbt", "run|build|seed|snapshot|run-operation|clone|retry", NULL, DEED_WRITE, CONNECT_DBT,
      NAMES_NOTHING},
+    {"sqlmesh", "plan", "--explain", DEED_NONE, CONNECT_SQLMESH, NAMES_ENVIRONMENT},
     {"sqlmesh", "destroy", NULL, DEED_DESTROY, CONNECT_SQLMESH, NAMES_ENVIRONMENT},
     {"sqlmesh", "plan|run|invalidate|migrate|rollback|janitor", NULL, DEED_WRITE, CONNECT_SQLMESH,
      NAMES_ENVIRONMENT},
     {"airflow", "db reset", NULL, DEED_DESTROY, CONNECT_SCHEDULER, NAMES_NOTHING},
-    {"airflow dagster", "backfill", NULL, DEED_WRITE, CONNECT_SCHEDULER, NAMES_NOTHING},
+    {"airflow astro dagster", "backfill", NULL, DEED_WRITE, CONNECT_SCHEDULER, NAMES_NOTHING},
     {"airflow", "tasks clear", NULL, DEED_WRITE, CONNECT_SCHEDULER, NAMES_NOTHING},
     {"dagster dg", "materialize|launch", NULL, DEED_WRITE, CONNECT_SCHEDULER, NAMES_NOTHING},
 
@@ -87,6 +88,7 @@ static const Tool tools[] = {
     {"alembic flask", NULL, "--sql", DEED_NONE, CONNECT_ALEMBIC, NAMES_NOTHING},
     {"alembic flask", "downgrade", NULL, DEED_DESTROY, CONNECT_ALEMBIC, NAMES_NOTHING},
     {"alembic flask", "upgrade|stamp", NULL, DEED_WRITE, CONNECT_ALEMBIC, NAMES_NOTHING},
+    {"rails rake mix", NULL, "-T --tasks -D --describe", DEED_NONE, CONNECT_RAILS, NAMES_NOTHING},
     {"rails rake mix",
      "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|"
      "db:truncate_all|db:seed:replant|ecto.drop|ecto.reset",
@@ -220,8 +222,8 @@ static void run_tool(Judge *judge, const Tool *tool, const Arguments *arguments,
     const char *project = arguments_value(arguments, "--project-dir");
     if (tool->naming == NAMES_NOTHING || tool->naming == NAMES_ENVIRONMENT)
         fingerprint_cover_project(judge, shell_path(judge->shell, project ? project : "."));
-    else if (tool->naming == NAMES_DUMP && *operands)
-        shell_read(judge->shell, *operands);
+    for (; *operands; operands++)
+        shell_note_input(judge->shell, *operands);
 }
 
 /* dbt show --inline runs its SQL. A reference in braces is a table's name. */

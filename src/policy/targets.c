@@ -64,6 +64,17 @@ Mark targets_mark(const TargetPolicy *policy, const char *name)
     return names_production(name) ? MARK_PRODUCTION : MARK_NONE;
 }
 
+bool targets_name_development(const TargetPolicy *policy, const char *name)
+{
+    for (const char *at = name; *at; at += MAX(word_length(at), 1)) {
+        if (text_listed(at, word_length(at),
+                        "dev development local test testing ci qa staging sandbox scratch "
+                        "nonprod preprod"))
+            return true;
+    }
+    return globs_match(policy->development, name);
+}
+
 static bool has_any(char *const *list)
 {
     return list && *list;

@@ -17,6 +17,9 @@ bool globs_match(char *const *globs, const char *text);
 /* The mark of one host, database, project or file. Leave user names and passwords out of it. */
 Mark targets_mark(const TargetPolicy *policy, const char *name);
 
+/* Whether the name of a connection that cannot be looked up says that it is not production. */
+bool targets_name_development(const TargetPolicy *policy, const char *name);
+
 bool targets_count_as_production(const TargetPolicy *policy, Mark mark);
 
 /* Whether a dotted name is production by its qualifiers. For tags, see policy/catalog.h. */

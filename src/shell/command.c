@@ -72,6 +72,9 @@ Exit run_program(Shell *shell, const char *const *argv)
         shell->observer->command(shell->observer->data, &(ShellCommand){name, argv});
         process_leave(shell, parent);
     }
+    /* What it prints may become SQL, and is made of the files that it names. */
+    for (const char *const *word = argv; shell->streams.output && *word; word++)
+        shell_note_input(shell, *word);
     if (program->model) {
         exit = program->model->run(shell, argv);
     } else if (!(program->is_wrapper && run_wrapped(shell, name, argv)) &&

@@ -3,8 +3,12 @@
 #include "shell/machine.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* More than a call names, short of a long loop. */
+enum { MAX_INPUTS = 10000 };
 
 const char *shell_path(Shell *shell, const char *path)
 {
@@ -90,6 +94,18 @@ void shell_hash_files(const Shell *shell, GChecksum *checksum)
     g_tree_foreach(shell->disk, hash_file, checksum);
 }
 
+void shell_note_input(Shell *shell, const char *path)
+{
+    if (*path && *path != '-' && !shell->process.machine && shell->inputs->len < MAX_INPUTS &&
+        strnlen(path, PATH_MAX) < PATH_MAX)
+        g_ptr_array_add(shell->inputs, (char *)shell_path(shell, path));
+}
+
+const GPtrArray *shell_inputs(const Shell *shell)
+{
+    return shell->inputs;
+}
+
 const Data *file_data(Shell *shell, const char *path)
 {
     if (word_in(path, "/dev/stdin /dev/fd/0 /proc/self/fd/0"))
@@ -103,6 +119,7 @@ const Data *file_data(Shell *shell, const char *path)
     /* This process's descriptors are not the call's. */
     if (g_str_has_prefix(key + 1, "/dev/fd/") || g_str_has_prefix(key + 1, "/proc/"))
         return data_new(shell, DATA_TEXT, unknown(shell, path));
+    shell_note_input(shell, path);
     return data_new(shell, DATA_DISK, key + 1);
 }
 

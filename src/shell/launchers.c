@@ -1,6 +1,8 @@
 /* Programs that build commands out of their input or of what they find. */
 #include "shell/machine.h"
 
+#define FIND_COMMANDS "-exec -execdir -ok -okdir"
+
 /* Past this many items, one hole stands for the rest. */
 enum { MAX_ITEMS = 1000 };
 
@@ -131,23 +133,36 @@ static Exit run_parallel(Shell *shell, const char *const *argv)
     return EXIT_UNKNOWN;
 }
 
+/* Whether anything that is followed depends on what it finds. */
+static bool finds_matter(Shell *shell, const char *const *argv)
+{
+    for (; *argv; argv++) {
+        if (word_in(*argv, "-delete") ||
+            (word_in(*argv, FIND_COMMANDS) && argv[1] && !word_in(argv[1], "grep ls") &&
+             program_is_known(shell, program_name(shell, argv[1]))))
+            return true;
+    }
+    return false;
+}
+
 static Exit run_find(Shell *shell, const char *const *argv)
 {
-    const char *start = argv[1] && *argv[1] != '-' ? argv[1] : ".";
-    const char *found = arena_concat(shell->arena, start, "/", unknown(shell, "<found>"));
-    const char *item = found;
-    for (const char *const *at = argv + 1; *at && !shell_is_exhausted(shell); at++) {
-        if (word_in(*at, "-name -iname") && at[1] && !word_in(at[-1], "! -not"))
-            item = arena_concat(shell->arena, found, "/", at[1]);
-        if (strcmp(*at, "-delete") == 0)
-            file_report(shell, item, CHANGE_REMOVAL);
-        if (!word_in(*at, "-exec -execdir -ok -okdir"))
+    const char **items = finds_matter(shell, argv) ? find_paths(shell, argv) : NULL;
+    for (const char *const *at = argv + 1; items && *at && !shell_is_exhausted(shell); at++) {
+        for (const char **item = items; *item && strcmp(*at, "-delete") == 0; item++)
+            file_report(shell, *item, CHANGE_REMOVAL);
+        if (!word_in(*at, FIND_COMMANDS))
             continue;
-        GPtrArray *command = g_ptr_array_new();
+        GPtrArray *words = g_ptr_array_new();
         while (at[1] && !word_in(at[1], "; +"))
-            g_ptr_array_add(command, (char *)*++at);
-        launch(shell, arena_finish_list(shell->arena, command), "{}", &item, 1);
+            g_ptr_array_add(words, (char *)*++at);
+        const char **command = arena_finish_list(shell->arena, words);
+        for (const char **item = items; *item; item++)
+            launch(shell, command, "{}", item, 1);
     }
+    /* Whoever reads the list learns at least the folder that it is of. */
+    if (argv[1] && *argv[1] == '/')
+        output_text(shell, arena_concat(shell->arena, argv[1], "/"));
     output_unknown(shell, HOLE_ANY);
     return EXIT_UNKNOWN;
 }

@@ -145,6 +145,7 @@ struct Shell {
     GHashTable *store;
     GArray *trail;      /* Saved: what each change to the store replaced */
     GPtrArray *written; /* the keys of files, for patterns */
+    GPtrArray *inputs;  /* paths that programs may read as data */
     GTree *disk;        /* path to the text that was read */
     Process process;
     Streams streams;
@@ -224,6 +225,11 @@ GPtrArray *braces_expand(Shell *shell, const Word *word);
 
 /* Adds the paths that `pattern` matches, or else its text. Its other characters are escaped. */
 void glob_expand(Shell *shell, const char *pattern, GPtrArray *fields);
+
+/* --- find.c --- */
+
+/* What the `find` command would find. A hole stands for all that cannot be told. */
+const char **find_paths(Shell *shell, const char *const *argv);
 
 /* --- run.c, command.c, redirect.c, scripts.c --- */
 

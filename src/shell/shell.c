@@ -16,6 +16,7 @@ Shell *shell_new(Arena *arena, const ShellObserver *observer, const char *folder
         .store = g_hash_table_new(g_str_hash, g_str_equal),
         .trail = g_array_new(FALSE, FALSE, sizeof(Saved)),
         .written = g_ptr_array_new(),
+        .inputs = g_ptr_array_new(),
         .disk = g_tree_new((GCompareFunc)strcmp),
         .process.places = nowhere,
         .programs = g_hash_table_new(g_str_hash, g_str_equal),
@@ -34,6 +35,7 @@ void shell_free(Shell *shell)
     g_hash_table_unref(shell->store);
     g_array_unref(shell->trail);
     g_ptr_array_unref(shell->written);
+    g_ptr_array_unref(shell->inputs);
     g_tree_unref(shell->disk);
     g_hash_table_unref(shell->programs);
     g_ptr_array_unref(shell->calls);

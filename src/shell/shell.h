@@ -105,5 +105,11 @@ bool shell_is_exhausted(const Shell *shell);
 /* Adds to `checksum` the name and content of each file that was read from disk. */
 void shell_hash_files(const Shell *shell, GChecksum *checksum);
 
+/* Notes that a program may read `path` as data. Nothing is opened. */
+void shell_note_input(Shell *shell, const char *path);
+
+/* The absolute paths that were so noted, which need not exist. */
+const GPtrArray *shell_inputs(const Shell *shell);
+
 /* Reports as changed each file that a diff, or a patch in the form of apply_patch, names. */
 void shell_apply_patch(Shell *shell, const char *patch);

@@ -40,6 +40,12 @@ typedef struct {
               "--spec --index -n --name --prefix -e --environment",                                \
     .env_file = "--env-file", .folder = "--directory -C --cwd"
 
+/* After `run … --`, these take arguments for the project's own program, and no command. */
+#define OWN_PROGRAM_RUNNERS "npm cargo go dotnet swift bazel stack cabal nx turbo lerna tox deno"
+
+/* The images of these start the program of their name. */
+#define ENTRY_IMAGES "flyway liquibase"
+
 static const Wrapper wrappers[] = {
     {"sudo doas", .valued = "-u --user -g --group -p -C -h -r -t -T -U", .folder = "-D --chdir",
      .opens_shell = true},
@@ -77,9 +83,12 @@ static const Wrapper wrappers[] = {
      .joins = true},
     {"fly flyctl", "ssh console", .script = "-C --command", .place = "-a --app",
      .reach = WRAP_REMOTE},
+    {"vagrant", "ssh", .script = "-c --command", .operands = 1, .reach = WRAP_REMOTE},
+    {"nix-shell", .valued = "-p -A -I", .script = "--run --command", .operands = UINT_MAX},
     {"npx bunx pnpx", .valued = "-p --package -w --workspace", .script = "-c --call"},
     {"npm pnpm yarn bun", "exec|dlx|x", .valued = "-p --package -w --workspace --filter -F",
      .script = "-c --call", .folder = "-C --dir --cwd --prefix"},
+    {"yarn", "workspace", .operands = 1},
     {"pnpm yarn bun", "run", .valued = "--filter -F", .folder = "-C --dir --cwd"},
     {"pnpm yarn bun", .valued = "--filter -F", .folder = "-C --dir --cwd"},
     {"uv", "tool run", PYTHON_RUNNER_OPTIONS},
@@ -206,12 +215,24 @@ static void apply_settings(Shell *shell, const Wrapping *use, const Arguments *o
         shell_change_folder(shell, arguments_value(options, wrapper->folder));
 }
 
+/* The program that a container puts before its command, or NULL. */
+static const char *entry_point(Shell *shell, const Wrapping *use, const Arguments *options)
+{
+    const char *entry = arguments_value(options, "--entrypoint");
+    if (entry || use->wrapper->reach != WRAP_CONTAINER || !use->operand || !*use->command ||
+        program_is_known(shell, program_name(shell, *use->command)))
+        return entry;
+    const char *image = program_name(shell, use->operand);
+    image = arena_copy(shell->arena, image, strcspn(image, ":"));
+    return word_in(image, ENTRY_IMAGES) ? image : NULL;
+}
+
 static void run_command_of(Shell *shell, const Wrapping *use, const Arguments *options)
 {
     const Wrapper *wrapper = use->wrapper;
     const char *const *command = use->command;
     const char *script = arguments_value(options, wrapper->script);
-    const char *entry = arguments_value(options, "--entrypoint");
+    const char *entry = entry_point(shell, use, options);
     while (!wrapper->joins && *command &&
            (variable_assign(shell, *command) || strcmp(*command, "--") == 0))
         command++;
@@ -236,7 +257,7 @@ static void run_command_of(Shell *shell, const Wrapping *use, const Arguments *o
 
 bool run_after_dashes(Shell *shell, const char *const *argv)
 {
-    if (!word_in(argv[1], "run exec"))
+    if (!word_in(argv[1], "run exec") || word_in(program_name(shell, argv[0]), OWN_PROGRAM_RUNNERS))
         return false;
     while (*argv && strcmp(*argv, "--") != 0)
         argv++;

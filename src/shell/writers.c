@@ -113,7 +113,7 @@ static Exit write_operands(Shell *shell, const char *const *paths)
 
 static Exit run_editor(Shell *shell, const char *const *argv)
 {
-    return write_operands(shell, arguments_of(shell->arena, argv, "-c -s --size").operands);
+    return write_operands(shell, arguments_of(shell->arena, argv, "-c").operands);
 }
 
 /* Filters that write their operands when asked to. The first may be a script, which is no file. */

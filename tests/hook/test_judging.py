@@ -44,6 +44,29 @@ def test_a_request_is_bound_to_folder_target_and_every_file_read(sluice):
     assert len(set(seen)) == len(seen)
 
 
+@pytest.mark.parametrize("command", [
+    "psql -d prod -c \"\\copy t from 'rows.csv'\"",
+    "psql -d prod -c 'COPY t FROM STDIN' < rows.csv",
+    "sqlite3 prod.db '.import rows.csv t'",
+    "duckdb prod.duckdb \"INSERT INTO t FROM read_csv('rows.csv')\"",
+    "bq load prod:shop.t rows.csv",
+    "pg_restore -d prod rows.csv",
+    "python3 to_sql.py rows.csv | psql -d prod",
+])
+def test_a_request_is_bound_to_the_data_that_it_loads(sluice, command):
+    sluice.write("rows.csv", "1\n")
+    first = request(sluice, command)
+    sluice.write("rows.csv", "2\n")
+    assert request(sluice, command) != first
+
+
+def test_others_may_write_a_database_file_while_a_request_waits(sluice):
+    command = "sqlite3 prod.db 'INSERT INTO t VALUES (1)' | cat"
+    first = request(sluice, command)
+    sluice.write("prod.db", "changed")
+    assert request(sluice, command) == first
+
+
 def test_a_request_is_bound_to_sql_from_the_environment(sluice):
     ids = {request(sluice, 'psql -d prod -c "$Q"', env={"Q": f"CALL p({n})"}) for n in (1, 2)}
     assert len(ids) == 2
@@ -124,6 +147,19 @@ def test_a_bare_backfill_is_given_a_wrapped_command_that_passes(sluice):
     wrapped = reply["reason"].split("`")[1]
     assert wrapped.startswith("sluice backfill --job daily --from 2026-03-01 --to 2026-03-04 ")
     assert judge(sluice, wrapped)["decision"] == "pass"
+
+
+@pytest.mark.parametrize("model, advice", [
+    ("shop.orders", "--job daily --from"),
+    ("shop.users", "declared jobs (daily, weekly) or a new one in sluice.yaml"),
+])
+def test_a_bare_backfill_is_told_of_declared_jobs_only(sluice, model, advice):
+    job = "schedule: '@daily', duration: 5m, rewrites: 1d"
+    sluice.write("sluice.yaml", f"jobs:\n  daily: {{{job}, tables: [orders], time_column: day}}\n"
+                                f"  weekly: {{{job}}}\n")
+    command = f"uv run sqlmesh plan dev -r {model} -s 2026-03-01 -e 2026-03-05"
+    reason = judge(sluice, command)["reason"]
+    assert advice in reason and f"-- {command}`" in reason and f"--job {model}" not in reason
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
