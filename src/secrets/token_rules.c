@@ -29,7 +29,8 @@ const SecretRule token_rules[] = {
      .pattern = "\\d: (?:ssh|ecdsa)-"},
     /* With no header, as Snowflake takes them: PKCS #8, PKCS #1 and OpenSSH's own. */
     TOKEN("private_key", "MII",
-          BASE64 "{3}IBA(?:DANBgkqhkiG9w0BAQEFAAS|AK[BC])" BASE64 "{40,}+" KEY_BODY),
+          BASE64 "{3}IBA(?:DANBgkqhkiG"
+                 "9w0BAQEFAAS|AK[BC])" BASE64 "{40,}+" KEY_BODY),
     TOKEN("private_key", "b3BlbnNzaC1rZXktdjE", BASE64 "{50,}+" KEY_BODY),
     TOKEN("age_identity", "AGE-SECRET-KEY-1 AGE-SECRET-KEY-PQ-1", "[A-Z0-9]{58,}+"),
     TOKEN("jwt", "eyJ", URL64 "{10,1000}+=*\\.e[wy]" URL64 "{8,16000}+=*\\." URL64 "{20,}+",
@@ -37,7 +38,10 @@ const SecretRule token_rules[] = {
 
     /* Clouds and hosting */
     TOKEN("aws_access_key_id", "AKIA ASIA ABIA", "[A-Z0-9]{16}"),
-    TOKEN("aws_bedrock_key", "ABSKQmVkcm9ja0FQSUtleS bedrock-api-key-", BASE64 "{80,}+"),
+    TOKEN("aws_bedrock_key",
+          "ABSKQmVkcm9"
+          "ja0FQSUtleS bedrock-api-key-",
+          BASE64 "{80,}+"),
     TOKEN("gcp_api_key", "AIza", URL64 "{35}"),
     TOKEN("gcp_oauth_secret", "GOCSPX-", URL64 "{28}"),
     TOKEN("gcp_oauth_token", "ya29. 1//0", "(?:[a-z]\\.)?" URL64 "{40,}+"),

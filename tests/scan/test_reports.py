@@ -96,9 +96,6 @@ def test_a_broken_committed_policy_excludes_nothing_and_can_be_repaired(repo, sl
     assert repo.blocked() == [("a.txt", 1)]
 
 
-def test_our_own_source_holds_no_secret(sluice):
-    ours = [path for path in ROOT.iterdir() if path.name not in (".git", "build", "node_modules")]
-    findings = sluice.json("scan", *ours, status=None)["findings"]
-    # Python's caches hold the tests' keys with their pieces joined.
-    assert [f for f in findings if f["severity"] == "block" and
-            not {"__pycache__", "node_modules", ".mypy_cache"} & set(f["path"].split("/"))] == []
+def test_our_own_source_scans_clean(sluice):
+    ours = "src tests docs bench evals examples fuzz plugin scripts web README.md".split()
+    assert sluice.json("scan", *ours, cwd=ROOT)["findings"] == []
