@@ -94,9 +94,13 @@ static const Driver *driver_for_one(const char *source, GError **error)
         fail(error, ERROR_INPUT, "%s is not an ordinary file; save it to one first", source);
         return NULL;
     }
-    if (S_ISDIR(status.st_mode) || data_format_of(source, NULL) != FORMAT_NONE)
+    if (S_ISDIR(status.st_mode))
         return &data_files_driver;
-    return driver_by_mark(source, error);
+    DataFormat format = data_format_of(source, NULL);
+    if (format == FORMAT_NONE)
+        return driver_by_mark(source, error);
+    const Driver *database = format == FORMAT_TXT ? driver_by_mark(source, NULL) : NULL;
+    return database ? database : &data_files_driver;
 }
 
 const Driver *driver_for(const char *const *sources, GError **error)

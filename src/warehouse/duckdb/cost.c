@@ -2,13 +2,16 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "warehouse/common/calendar.h"
 #include "warehouse/duckdb/stream.h"
 
 #include <math.h>
 #include <string.h>
 
-/* The days of ten years. */
-enum { CALENDAR_GROUPS = 3650 };
+enum {
+    MOST_BANDS = 11000, /* a calendar of thirty years */
+    BANDS_PER_ROW = 31, /* a window of a month */
+};
 
 typedef struct {
     double rows; /* that come out */
@@ -30,7 +33,16 @@ typedef struct {
 static bool joins_every_pair(const char *name)
 {
     return text_among(name, WORDS("CROSS_PRODUCT", "NESTED_LOOP_JOIN", "BLOCKWISE_NL_JOIN",
-                                  "PIECEWISE_MERGE_JOIN"));
+                                  "PIECEWISE_MERGE_JOIN", "IE_JOIN"));
+}
+
+/* Whether a join has a lower and an upper bound, as BETWEEN does. */
+static bool joins_on_band(const json_t *details)
+{
+    const json_t *conditions = json_object_get(details, "Conditions");
+    g_autofree char *text = json_is_array(conditions) ? json_dumps(conditions, 0) : NULL;
+    return text && g_regex_match_simple(" >=? ", text, 0, 0) &&
+           g_regex_match_simple(" <=? ", text, 0, 0);
 }
 
 /* These never give more rows than they get, whatever figure the planner left on them. */
@@ -38,18 +50,6 @@ static bool never_adds_rows(const char *name)
 {
     return text_among(name, WORDS("PROJECTION", "FILTER", "ORDER_BY", "WINDOW", "HASH_GROUP_BY",
                                   "PERFECT_HASH_GROUP_BY"));
-}
-
-static bool calls_calendar(const SqlStatement *statement)
-{
-    for (guint i = 0; i < statement->calls->len; i++) {
-        const char *name = sql_name_part(&g_array_index(statement->calls, SqlCall, i).name, 0);
-        if (text_listed(name, strlen(name),
-                        "date_trunc datetrunc date_part datepart extract time_bucket strftime "
-                        "last_day year quarter month week yearweek"))
-            return true;
-    }
-    return false;
 }
 
 static bool filters_column_by_itself(const json_t *details)
@@ -86,9 +86,12 @@ static Estimate estimate_step(Walk *walk, const char *name, const json_t *detail
     if (groups_by_calendar(walk, details, planned, in.sum))
         rows = MIN(rows, CALENDAR_GROUPS);
 
-    if (joins_every_pair(name))
-        return (Estimate){planned > 0 ? MIN(planned, in.product) : in.product,
-                          in.work + in.product};
+    if (joins_every_pair(name)) {
+        double pairs = in.product;
+        if (in.fewest <= MOST_BANDS && joins_on_band(details))
+            pairs = MIN(pairs, (in.sum - in.fewest) * BANDS_PER_ROW);
+        return (Estimate){planned > 0 ? MIN(planned, pairs) : pairs, in.work + pairs};
+    }
     if (never_adds_rows(name))
         return (Estimate){MIN(rows, in.sum), in.work};
     if (strcmp(name, "UNGROUPED_AGGREGATE") == 0)

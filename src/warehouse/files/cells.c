@@ -31,6 +31,14 @@ Piece piece_trimmed(Piece piece)
     }
 }
 
+Piece cell_unwrapped(Piece cell)
+{
+    Piece text = cell;
+    if (!piece_take(&text, "=\"") || memchr(text.start, '"', piece_length(text)) != text.end - 1)
+        return cell;
+    return piece_trimmed((Piece){text.start, text.end - 1});
+}
+
 bool cell_is_missing(Piece cell)
 {
     static const char words[] =

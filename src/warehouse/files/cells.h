@@ -44,6 +44,10 @@ static inline bool piece_take(Piece *piece, const char *prefix)
 /* Without the spaces at its ends, no-break spaces too. */
 Piece piece_trimmed(Piece piece);
 
+/* The text of a trimmed cell such as ="01234", by which an export keeps a spreadsheet from making a
+ * number of it. Any other cell is returned as it is. */
+Piece cell_unwrapped(Piece cell);
+
 /* Whether a trimmed cell is empty, or says that a value is missing: NA, n/a, null, #DIV/0!. */
 bool cell_is_missing(Piece cell);
 

@@ -13,7 +13,7 @@ static Piece clean(Piece cell, Cleaning cleaning, Spelling *spelling)
 {
     if (cleaning == CLEAN_FILLER)
         return cell_is_filler(cell) ? piece_of("") : cell;
-    cell = piece_trimmed(cell);
+    cell = cell_unwrapped(piece_trimmed(cell));
     if (cleaning != CLEAN_TEXT && cell_is_missing(cell))
         return piece_of("");
     if (cleaning == CLEAN_POINT_NUMBER || cleaning == CLEAN_COMMA_NUMBER) {

@@ -65,7 +65,9 @@ bool csv_append_select(GString *sql, DuckSession *session, Scratch *scratch, Csv
     if (!source.path || !csv_survey(session, &source, names, options.total_row, &survey, error))
         return false;
     *rows = survey.rows;
-    profiles_settle(survey.profiles, source.width, source.separator, &options);
+    /* A lone column shows no separator, but it is for commas that its cells get quotes. */
+    bool is_quoted = source.width == 1 && memchr(table.start, '"', table.end - table.start);
+    profiles_settle(survey.profiles, source.width, is_quoted ? ',' : source.separator, &options);
     if (!append_columns(g_string_append(sql, "SELECT "), &survey, names, &options, error))
         return false;
     source.skips_header = survey.header;

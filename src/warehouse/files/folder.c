@@ -33,6 +33,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+static bool is_table_in_folder(const char *name)
+{
+    DataFormat format = data_format_of(name, NULL);
+    return name[0] != '.' && format != FORMAT_NONE && format != FORMAT_TXT;
+}
+
 static bool add_folder(GPtrArray *files, const char *folder, const char *real_folder,
                        GError **error)
 {
@@ -41,7 +47,7 @@ static bool add_folder(GPtrArray *files, const char *folder, const char *real_fo
         return fail_errno(error, "cannot read the folder %s", folder);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(listing));)
-        if (name[0] != '.' && data_format_of(name, NULL) != FORMAT_NONE)
+        if (is_table_in_folder(name))
             g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, compare_names);
 

@@ -9,6 +9,7 @@ static const struct {
 } endings[] = {
     {".csv", FORMAT_CSV},   {".tsv", FORMAT_TSV},    {".parquet", FORMAT_PARQUET},
     {".json", FORMAT_JSON}, {".jsonl", FORMAT_JSON}, {".ndjson", FORMAT_JSON},
+    {".txt", FORMAT_TXT},
 };
 
 DataFormat data_format_of(const char *path, size_t *ending_length)

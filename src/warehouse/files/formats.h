@@ -3,7 +3,14 @@
 
 #include <stddef.h>
 
-typedef enum { FORMAT_NONE, FORMAT_CSV, FORMAT_TSV, FORMAT_PARQUET, FORMAT_JSON } DataFormat;
+typedef enum {
+    FORMAT_NONE,
+    FORMAT_TXT, /* read as CSV, but only if named itself: in a folder it is more likely prose */
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_PARQUET,
+    FORMAT_JSON,
+} DataFormat;
 
 #define DATA_FILE_ENDINGS ".csv, .tsv, .parquet, .json, .jsonl or .ndjson"
 

@@ -305,7 +305,7 @@ GStrv csv_find_layout(DuckSession *session, CsvSource *source, GError **error)
     bool has_header = role_of(&head, first) != ROW_DATA;
     GStrv names = g_new0(char *, source->width + 1);
     for (size_t i = 0; i < source->width; i++) {
-        Piece name = has_header ? piece_trimmed(row->cells[i]) : piece_of("");
+        Piece name = has_header ? cell_unwrapped(piece_trimmed(row->cells[i])) : piece_of("");
         names[i] = g_utf8_normalize(name.start, (gssize)piece_length(name), G_NORMALIZE_NFC);
     }
     return names;

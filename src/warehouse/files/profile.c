@@ -19,10 +19,37 @@ enum {
 static void note_cell(Reading *reading, bool is_plain, bool is_doubtful, Piece cell, size_t line)
 {
     reading->needs_cleaning |= !is_plain;
-    if (is_doubtful && !reading->doubt.line) {
-        reading->doubt.line = line;
+    /* Rows do not all arrive in order. */
+    if (is_doubtful && (!reading->doubt.line || line < reading->doubt.line)) {
+        reading->doubt = (Witness){.line = line};
         memcpy(reading->doubt.text, cell.start, piece_length(cell));
     }
+}
+
+static bool is_like_address(Piece cell)
+{
+    enum { OCTETS = 4, LARGEST_OCTET = 255 };
+    /* 1.200.000.000 is a round number: an address with padding has it in every octet. */
+    bool may_be_padded = piece_length(cell) == strlen("192.168.001.001");
+    for (int octet = 0; octet < OCTETS; octet++) {
+        if ((octet && !piece_take(&cell, ".")) || (!may_be_padded && piece_take(&cell, "0")))
+            return false;
+        int value = 0;
+        while (piece_length(cell) && g_ascii_isdigit(*cell.start) && value <= LARGEST_OCTET)
+            value = 10 * value + (*cell.start++ - '0');
+        if (value > LARGEST_OCTET)
+            return false;
+    }
+    return !piece_length(cell);
+}
+
+/* Only digits and commas, and no item such as the 05 of 1,05. */
+static bool is_like_list(Piece cell)
+{
+    for (const char *at = cell.start; at < cell.end; at++)
+        if (*at == ',' ? cell.end - at > 2 && at[1] == '0' : !g_ascii_isdigit(*at))
+            return false;
+    return true;
 }
 
 static void add_number(NumberReading *column, const CellNumber *number, Piece cell, size_t line)
@@ -35,6 +62,8 @@ static void add_number(NumberReading *column, const CellNumber *number, Piece ce
     column->has_infinity |= number->is_infinite;
     column->past_bigint |= number->whole_digits > BIGINT_DIGITS &&
                            fabs(g_ascii_strtod(number->plain, NULL)) >= (double)INT64_MAX;
+    column->not_addresses = column->not_addresses || !is_like_address(cell);
+    column->not_lists = column->not_lists || (number->has_mark && !is_like_list(cell));
     column->has_groups |= number->is_grouped && !number->has_mark;
     column->whole_digits = MAX(column->whole_digits, number->whole_digits);
     if (!column->fewest_whole_digits || number->whole_digits < column->fewest_whole_digits)
@@ -95,7 +124,7 @@ static bool has_combining_mark(Piece cell)
 
 void profile_add(Profile *profile, Piece cell, size_t line)
 {
-    Piece trimmed = piece_trimmed(cell);
+    Piece trimmed = cell_unwrapped(piece_trimmed(cell));
     profile->has_padding |= piece_length(trimmed) != piece_length(cell);
     if (!piece_length(trimmed))
         return;
@@ -144,20 +173,36 @@ static unsigned only_reading(const Reading *first, const Reading *second)
     return first->ruled_out ? 2 : 1;
 }
 
+static bool needs_decimal_comma(const Profile *profile)
+{
+    return only_reading(&profile->point.reading, &profile->comma.reading) == DECIMAL_COMMA;
+}
+
+/* Between commas, "1,2" is a list beside decimal points, and a number beside such as "1,05". */
+static void settle_lists(Profile *profiles, size_t count, bool has_points)
+{
+    bool has_commas = false;
+    for (size_t i = 0; i < count; i++)
+        has_commas |= needs_decimal_comma(&profiles[i]) && profiles[i].comma.not_lists;
+    for (size_t i = 0; i < count; i++) {
+        profiles[i].comma.reading.ruled_out |= has_points;
+        profiles[i].may_be_lists = !has_commas && needs_decimal_comma(&profiles[i]);
+    }
+}
+
 void profiles_settle(Profile *profiles, size_t count, char separator, FileOptions *options)
 {
     unsigned marks = 0;
     unsigned orders = 0;
-    for (const Profile *profile = profiles; profile < profiles + count; profile++) {
+    for (Profile *profile = profiles; profile < profiles + count; profile++) {
+        profile->comma.reading.ruled_out |= profile->values && !profile->comma.not_addresses;
         marks |= only_reading(&profile->point.reading, &profile->comma.reading);
         orders |= only_reading(&profile->day_first.reading, &profile->month_first.reading);
     }
-    /* Beside decimal points, and between commas, 1,2 is a list. */
-    if (marks == (DECIMAL_POINT | DECIMAL_COMMA) && separator == ',' &&
-        options->decimal_mark != DECIMAL_COMMA) {
-        marks = DECIMAL_POINT;
-        for (size_t i = 0; i < count; i++)
-            profiles[i].comma.reading.ruled_out = true;
+    if (separator == ',' && options->decimal_mark != DECIMAL_COMMA) {
+        bool has_points = marks & DECIMAL_POINT || options->decimal_mark == DECIMAL_POINT;
+        settle_lists(profiles, count, has_points);
+        marks = has_points ? DECIMAL_POINT : marks;
     }
     /* It is where the comma is the decimal mark that files are saved with semicolons. */
     if (marks == 0 && separator != ';')
@@ -225,6 +270,11 @@ static char *number_type(const NumberReading *numbers)
 static bool append_number(GString *sql, const Profile *profile, const char *column,
                           DecimalMark convention, GError **error)
 {
+    if (profile->may_be_lists)
+        return fail(error, ERROR_INPUT,
+                    "line %zu: %s may be a list or a number; keep it as text with --decimal-mark "
+                    "point, or read it as a number with --decimal-mark comma",
+                    profile->comma.reading.doubt.line, profile->comma.reading.doubt.text);
     const Witness *doubt = &profile->point.reading.doubt;
     DecimalMark mark = choose(&profile->point.reading, &profile->comma.reading, convention);
     if (mark == DECIMAL_DETECT)

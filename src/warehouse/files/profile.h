@@ -26,6 +26,8 @@ typedef struct {
     bool has_infinity;
     bool has_groups;
     bool past_bigint;
+    bool not_addresses; /* some cell is not like 192.168.100.200 */
+    bool not_lists;     /* some cell with a mark is not like 1,2 */
     gunichar currency;
 } NumberReading;
 
@@ -44,6 +46,7 @@ typedef struct {
     bool has_missing_words;
     bool has_combining_marks;
     bool not_boolean;
+    bool may_be_lists; /* set by profiles_settle, where nothing tells 1,2 from a decimal */
     NumberReading point;
     NumberReading comma;
     MomentReading day_first;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
+#define DOS_END_OF_FILE '\x1A' /* Ctrl-Z */
 
 /* `mark` is a literal, which may hold a NUL. */
 #define BEGINS_WITH(text, mark) begins_with(text, mark, sizeof(mark) - 1)
@@ -105,6 +106,8 @@ bool file_text_read(FileText *text, const char *path, const char *encoding, GErr
     text->start += text->has_mark ? strlen(UTF8_MARK) : 0;
     /* A tool that kept the mark as text adds another, and DuckDB passes over only one. */
     for (; BEGINS_WITH(text, UTF8_MARK); text->start += strlen(UTF8_MARK))
+        text->converted = true;
+    for (; text->end > text->start && text->end[-1] == DOS_END_OF_FILE; text->end--)
         text->converted = true;
     if (!has_one_kind_of_line_end(text))
         unify_line_ends(text);

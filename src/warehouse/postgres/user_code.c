@@ -9,6 +9,12 @@
 
 #include <string.h>
 
+/* SQL that tests a row of pg_proc. The C functions of these extensions depend on a setting, a
+ * dictionary or chance, and so are not immutable, but only set_limit touches anything. */
+#define ONLY_COMPUTES                                                                              \
+    "coalesce(probin IN ('$libdir/pg_trgm', '$libdir/unaccent', '$libdir/uuid-ossp')"              \
+    " AND prosrc <> 'set_limit', false)"
+
 /* An extension's immutable functions are the operators and aggregates of its types (citext,
  * PostGIS, pgvector), and count as built in. */
 static const char suspects_sql[] =
@@ -35,7 +41,8 @@ static const char suspects_sql[] =
     " CASE WHEN " POSTGRES_IS_BUILT_IN " THEN provolatile ELSE 'u' END "
     "FROM route, LATERAL (SELECT * FROM pg_proc WHERE oid = function OFFSET 0) p"
     " JOIN pg_namespace n ON n.oid = pronamespace "
-    "WHERE provolatile <> 'i' OR NOT (" POSTGRES_IS_BUILT_IN " OR EXISTS (SELECT FROM pg_depend"
+    "WHERE NOT (provolatile = 'i' OR " ONLY_COMPUTES ")"
+    " OR NOT (" POSTGRES_IS_BUILT_IN " OR EXISTS (SELECT FROM pg_depend"
     " WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e' OFFSET 0)) "
     "UNION ALL SELECT 'table', place, typname, named.oid, nspname, relname, 'u' FROM named"
     " JOIN pg_class c ON c.oid = typrelid JOIN pg_namespace n ON n.oid = relnamespace"

@@ -59,6 +59,14 @@ def test_the_row_type_of_a_forbidden_table_shows_no_columns(engine, probe):
         assert session.ask(query="SELECT (NULL::salaries).*")["rule"] == "table_not_allowed"
 
 
+@engines.on("postgres")
+def test_an_extension_may_not_change_a_setting(engine, probe):
+    url = engine.server.create("trigrams", "CREATE EXTENSION pg_trgm")
+    with probe(url) as session:
+        assert session.rows("SELECT show_limit()") == [["0.3"]]
+        assert session.ask(query="SELECT set_limit(0.9)")["rule"] == "unsafe_function"
+
+
 @engines.on("mysql")
 def test_a_loadable_function_is_refused(engine, probe):
     source = "char outside_init(void) { return 0; } long long outside(void) { return 7; }"

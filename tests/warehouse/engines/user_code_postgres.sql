@@ -2,6 +2,8 @@
 CREATE SCHEMA hr;
 CREATE EXTENSION citext;
 CREATE EXTENSION pg_trgm;
+CREATE EXTENSION unaccent;
+CREATE EXTENSION "uuid-ossp";
 CREATE FUNCTION peek() RETURNS int LANGUAGE plpgsql
     AS $$ BEGIN RAISE 'user code ran: %', (SELECT max(amount) FROM salaries); END $$;
 CREATE FUNCTION hr.hidden_peek() RETURNS int RETURN peek();
