@@ -77,6 +77,8 @@ static const Client clients[] = {
      .inert = "-version -help -H"},
     {"heroku", "pg:psql|psql", SQL_POSTGRES, SCRIPT_PSQL, CONNECT_HEROKU, OPERANDS_DATABASE,
      .sql = "-c --command", .file = "-f --file", .inert = "--help"},
+    {"gcloud", "sql connect", SQL_POSTGRES, SCRIPT_PSQL, CONNECT_CLOUD_SQL, OPERANDS_HOST,
+     .inert = "-h --help"},
     {"prisma", "db execute", SQL_POSTGRES, SCRIPT_PLAIN, CONNECT_NODE, .file = "--file",
      .inert = "-h --help"},
     {"manage.py django-admin", "dbshell", SQL_POSTGRES, SCRIPT_PSQL, CONNECT_DJANGO, OPERANDS_SQL,
@@ -114,6 +116,7 @@ static const char **read_operands(Judge *judge, const Client *client, const char
                                   Target *target)
 {
     GPtrArray *sql = g_ptr_array_new();
+    Slot slot = client->operands == OPERANDS_HOST ? SLOT_HOST : SLOT_DATABASE;
     for (const char **first = operand; *operand; operand++) {
         bool is_first = operand == first;
         bool is_url = strstr(*operand, "://") && !strchr(*operand, ' ');
@@ -124,10 +127,8 @@ static const char **read_operands(Judge *judge, const Client *client, const char
             g_ptr_array_add(sql, (char *)*operand);
         else if (client->script == SCRIPT_SQLCMD && strchr(*operand, '='))
             continue;
-        else if (is_first && client->operands != OPERANDS_IGNORED &&
-                 !target->slots[SLOT_DATABASE].text)
-            target_set(judge, target, client->operands == OPERANDS_HOST ? SLOT_HOST : SLOT_DATABASE,
-                       *operand);
+        else if (is_first && client->operands != OPERANDS_IGNORED && !target->slots[slot].text)
+            target_set(judge, target, slot, *operand);
         else if (is_url || text_is_unknown(*operand) || client->script == SCRIPT_MYSQL)
             target_add(judge, target, *operand);
     }
@@ -211,7 +212,8 @@ static void run_client(Judge *judge, const Client *client, const Arguments *argu
 void judge_client(Judge *judge, const ShellCommand *command)
 {
     for (const Client *client = clients; client < clients + G_N_ELEMENTS(clients); client++) {
-        if (!word_in(command->program, client->programs))
+        if (!word_in(command->program, client->programs) ||
+            has_other_subcommand(command, client->subcommand))
             continue;
         Arguments arguments = read_arguments(judge, client, command->argv);
         bool asks_help = word_in(arguments.operands[0], "help") && client->subcommand;

@@ -3,8 +3,9 @@
 
 #include "hook/judging.h"
 
-/* SHA-256 in hex, which the caller frees. Fails if git cannot report on a project. */
+/* SHA-256 in hex, which the caller frees. Fails if a project cannot be covered. */
 char *fingerprint_of(Judge *judge, GError **error);
 
-/* Makes the fingerprint cover HEAD and the uncommitted changes of the repository at `folder`. */
+/* Makes the fingerprint cover HEAD and the uncommitted changes of the repository at `folder`;
+ * or, where there is none, the files of the project there. */
 void fingerprint_cover_project(Judge *judge, const char *folder);

@@ -12,11 +12,11 @@ void outcome_clear(Outcome *outcome)
 }
 
 /* The agent and the human both read this text, and most hosts show them nothing else. */
-static void word_refusal(Verdict *verdict)
+static void word_refusal(Verdict *verdict, const char *quote)
 {
     g_autofree char *cause = verdict->reason;
     g_autofree char *text =
-        g_strdup_printf("sluice refused this call (%s): %s", verdict->rule, cause);
+        g_strdup_printf("sluice refused this call (%s): %s%s", verdict->rule, cause, quote);
     g_autofree char *masked = secrets_mask(text);
     verdict->reason = text_visible(masked, TEXT_KEEP_LINES);
 }
@@ -59,6 +59,10 @@ Outcome gate_decide(const HostCall *read, const HookOptions *options)
     if (verdict_passed(&outcome.verdict))
         return outcome;
 
+    /* A request and the log have fields of their own for what the reason quotes. */
+    char *cause_end = strchr(outcome.verdict.reason, '\0') - judgement.quote_length;
+    g_autofree char *quote = g_strdup(cause_end);
+    *cause_end = '\0';
     g_autofree char *folder = g_canonicalize_filename(call->cwd ? call->cwd : ".", NULL);
     if (outcome.verdict.decision == DECISION_APPROVE) {
         settle(&outcome, &(ApprovalCall){.fingerprint = judgement.fingerprint,
@@ -76,7 +80,7 @@ Outcome gate_decide(const HostCall *read, const HookOptions *options)
                                                   .statement = judgement.statement});
     }
     if (!verdict_passed(&outcome.verdict))
-        word_refusal(&outcome.verdict);
+        word_refusal(&outcome.verdict, quote);
     return outcome;
 }
 
@@ -87,6 +91,6 @@ Outcome gate_refuse_unread(const GError *cause)
         .failed = true,
     };
     log_denial(&outcome.verdict, (AuditEntry){0});
-    word_refusal(&outcome.verdict);
+    word_refusal(&outcome.verdict, "");
     return outcome;
 }

@@ -34,9 +34,24 @@ static const struct {
     const char *path;
     const char *program;
 } entry_points[] = {
-    {"dbt.cli.main", "dbt"},
-    {"*prisma/build/index.js", "prisma"},
+    {"dbt.cli.main", "dbt"}, {"*prisma/build/index.js", "prisma"}, {"*trino-cli*.jar", "trino"},
+    {"*trino.jar", "trino"}, {"*presto-cli*.jar", "presto"},       {"*liquibase.jar", "liquibase"},
 };
+
+static const char *entry_point(const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(entry_points); i++) {
+        if (g_pattern_match_simple(entry_points[i].path, path))
+            return entry_points[i].program;
+    }
+    return NULL;
+}
+
+/* Some jars can also be run by themselves. */
+static bool is_known_jar(const char *path)
+{
+    return g_str_has_suffix(path, ".jar") && entry_point(path);
+}
 
 static const Interpreter *find_interpreter(const char *program)
 {
@@ -56,7 +71,7 @@ bool interpreter_is_known(const char *program)
         if (word_in(program, consoles[i].programs))
             return true;
     }
-    return find_interpreter(program) != NULL;
+    return find_interpreter(program) || strcmp(program, "java") == 0 || is_known_jar(program);
 }
 
 static void judge_console(Judge *judge, const ShellCommand *command)
@@ -78,8 +93,7 @@ static void judge_console(Judge *judge, const ShellCommand *command)
 static void judge_program(Judge *judge, const char *name, const char *const *rest)
 {
     const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-    for (size_t i = 0; i < G_N_ELEMENTS(entry_points); i++)
-        base = g_pattern_match_simple(entry_points[i].path, name) ? entry_points[i].program : base;
+    base = entry_point(name) ? entry_point(name) : base;
     if (!program_matters(base) || find_interpreter(base) || text_is_unknown(base))
         return;
     GPtrArray *argv = g_ptr_array_new();
@@ -119,6 +133,15 @@ static const char *code_of(Judge *judge, const Interpreter *interpreter, const c
 
 void judge_interpreter(Judge *judge, const ShellCommand *command)
 {
+    const char *const *jar = command->argv;
+    if (strcmp(command->program, "java") == 0) {
+        while (*jar && strcmp(*jar++, "-jar") != 0)
+            continue;
+    }
+    if (*jar && is_known_jar(*jar)) {
+        judge_program(judge, *jar, jar + 1);
+        return;
+    }
     const Interpreter *interpreter = find_interpreter(command->program);
     if (!interpreter) {
         judge_console(judge, command);

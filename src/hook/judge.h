@@ -50,9 +50,10 @@ typedef struct {
 
 /* Owns its strings: declare one with g_auto(Judgement). Secrets in them are not yet masked. */
 typedef struct {
-    /* The reason names the rule's cause and the way forward, all but the request's id. It quotes
-     * the start of the statement. */
+    /* The reason names the rule's cause and the way forward, all but the request's id. Its last
+     * `quote_length` bytes quote the target and the start of the statement. */
     Verdict verdict;
+    size_t quote_length;
 
     /* Exact. For a denial, the statement or command that decided; for a suspension, every one that
      * the token would let through, or the change to a protected file. NULL on a pass. */

@@ -178,7 +178,7 @@ static void quote_subject(Judgement *found)
 {
     g_autofree char *cause = found->verdict.reason;
     GString *reason = g_string_new(cause);
-    g_string_append_c(reason, '.');
+    size_t cause_length = g_string_append_c(reason, '.')->len;
     if (found->target)
         g_string_append_printf(reason, "\nTarget: %s", found->target);
     size_t length = strnlen(found->statement, MAX_QUOTED_BYTES + 1);
@@ -188,6 +188,7 @@ static void quote_subject(Judgement *found)
         length--;
     g_string_append_printf(reason, "\nStatement: %.*s%s", (int)length, found->statement,
                            is_cut ? " …" : "");
+    found->quote_length = reason->len - cause_length;
     found->verdict.reason = g_string_free(reason, FALSE);
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     bool installs_commit_hook; /* an earlier command of the call does */
     bool creates_repository;   /* so does one of these */
     bool skips_prose;          /* the tool's `description` and the like change nothing */
-    GPtrArray *projects;       /* folders whose uncommitted changes decide what a tool does */
+    GPtrArray *projects;       /* folders whose files decide what a tool does */
 
     Judgement found;
     GString *suspended; /* every statement that a token would let through */

@@ -7,6 +7,16 @@
     "table schema database view materialized index sequence function procedure trigger type "      \
     "extension role user owned or temp temporary unique external transient stage warehouse policy"
 
+/* A statement's head ends at one of these. Before that, all but its names are among the next. */
+#define HEAD_ENDS "( = where as select values using add alter rename modify on in to with"
+#define HEAD_WORDS                                                                                 \
+    "from into overwrite ignore replace if not exists only set drop column partition "             \
+    "constraint cascade restrict restart identity purge sync concurrently like clone limit "       \
+    "order by returning tables read write transaction all privileges " OBJECTS
+
+/* Sentences have these, and statements do not. */
+#define PROSE_WORDS "the an this that these those we you our your it was were should please ! ?"
+
 /* A verb, and a word that must follow it at once, or after a name. */
 static const struct {
     const char *verbs;
@@ -22,6 +32,7 @@ static const struct {
     {"grant revoke", "all select insert update delete usage role", NULL},
     {"with", "recursive", "as ("},
     {"call", NULL, "("},
+    {"lock", "table tables", NULL},
     {"do", "language", NULL},
     {"begin start", "; transaction", NULL},
     {"explain", "analyze ( select", NULL},
@@ -130,6 +141,33 @@ static bool is_readable(const char *text, SqlDialect dialect)
     }
 }
 
+/* "Drop table support from the exporter." starts as a statement does, but does not go on as one. */
+static bool reads_as_prose(const char *text)
+{
+    SqlLexer lexer = {text, strlen(text), SQL_POSTGRES, .offset = 0};
+    SqlToken last = sql_lexer_next(&lexer);
+    /* Elsewhere a name may have an alias. */
+    size_t most_names = token_listed(&lexer, last, "drop truncate create") ? 1 : 2;
+    /* Nothing but names follows DROP TABLE, unless it is ClickHouse's. */
+    SqlLexer ahead = lexer;
+    bool is_all_head = token_listed(&lexer, last, "drop truncate") &&
+                       token_listed(&lexer, sql_lexer_next(&ahead), "table") &&
+                       !strcasestr(text, " on cluster ");
+    size_t names = 0;
+    bool in_head = true;
+    for (SqlToken token; (token = sql_lexer_next(&lexer)).kind != TOKEN_END; last = token) {
+        in_head &= token.kind != TOKEN_SEMICOLON &&
+                   (is_all_head || !token_listed(&lexer, token, HEAD_ENDS));
+        bool is_name = token.kind == TOKEN_WORD && !token_listed(&lexer, token, HEAD_WORDS);
+        names = is_name ? names + 1 : 0;
+        if ((in_head && names > most_names) ||
+            (last.kind == TOKEN_WORD && token_listed(&lexer, token, PROSE_WORDS) &&
+             lexer.text[lexer.offset] != '.'))
+            return true;
+    }
+    return last.kind == TOKEN_DOT;
+}
+
 /* Engines split a text into the same statements, unless it holds one of these. */
 static const struct {
     SqlDialect dialect;
@@ -189,6 +227,12 @@ static SqlDialect likeliest_dialect(const char *text)
             return candidates[i];
     }
     return strchr(text, '`') ? SQL_MYSQL : SQL_POSTGRES;
+}
+
+bool is_wholly_sql(const char *text)
+{
+    return looks_like_sql(text) && !reads_as_prose(text) &&
+           is_readable(text, likeliest_dialect(text));
 }
 
 void judge_loose_sql(Judge *judge, const Target *target, const SqlDialect *dialect,

@@ -5,6 +5,7 @@
 #include "hook/connecting.h"
 #include "hook/file_tools.h"
 #include "hook/fingerprint.h"
+#include "hook/programs.h"
 #include "hook/session.h"
 
 /* An argument of this name is SQL, whatever it holds. */
@@ -27,6 +28,21 @@
     "git github gitlab bitbucket gitea linear jira asana todoist vercel netlify sentry notion"
 #define OTHER_KEYS "repo owner repository repo_path"
 
+/* A server or tool with one of these words in its name keeps or passes on text, and runs none. */
+#define TEXT_KEEPERS                                                                               \
+    "slack discord teams telegram whatsapp mattermost chat mail gmail email outlook "              \
+    "confluence atlassian obsidian evernote drive gdrive wiki memory memories note notes "         \
+    "comment message reply draft issue ticket page doc document gist snippet file files "          \
+    "filesystem fs clipboard artifact " OTHER_PRODUCTS
+
+/* What stands under these in Elasticsearch's query language is text to look for. */
+#define MATCH_KEYS                                                                                 \
+    "match match_phrase match_phrase_prefix match_bool_prefix multi_match combined_fields term "   \
+    "terms prefix wildcard regexp fuzzy query_string simple_query_string more_like_this"
+
+/* A git tool's names for --no-verify. */
+#define SKIP_KEYS "no_verify noverify no-verify skip_hooks skiphooks no_hooks nohooks"
+
 static const struct {
     const char *names;
     Harm harm;
@@ -48,7 +64,8 @@ typedef struct {
     const char *tool;
     GPtrArray *sql;
     GPtrArray *settings; /* key, value, key, value */
-    json_t *decoded;     /* owned: the arguments that came in a string */
+    bool skips_hooks;
+    json_t *decoded; /* owned: the arguments that came in a string */
 } McpCall;
 
 static McpCall split_name(Judge *judge)
@@ -92,13 +109,34 @@ static bool key_in(const char *key, const char *list)
     return key && text_listed(key, strlen(key), list);
 }
 
+/* Whether an argument that is mostly prose or a file's content is here a statement to run. */
+static bool is_statement_body(McpCall *mcp, const char *key, const char *text)
+{
+    if (!key_in(key, "body content") || !is_wholly_sql(text))
+        return false;
+    const char *other;
+    json_t *value;
+    json_object_foreach ((json_t *)mcp->judge->call->input, other, value) {
+        if (key_in(other, OTHER_KEYS " file file_path filepath filename") ||
+            (key_in(other, "path") && key_in(key, "content")))
+            return false;
+    }
+    g_autoptr(GRegex) hump = g_regex_new("(?<=[a-z])(?=[A-Z])", 0, 0, NULL);
+    g_autofree char *words = g_regex_replace_literal(hump, mcp->tool, -1, 0, "_", 0, NULL);
+    return !has_word(mcp, mcp->whole, TEXT_KEEPERS) &&
+           !(words && has_word(mcp, words, TEXT_KEEPERS));
+}
+
 static void read_arguments(McpCall *mcp, const char *key, const json_t *value);
 
-/* A gateway takes another tool's arguments as JSON in a string. */
-static void read_encoded_arguments(McpCall *mcp, const char *text)
+/* A gateway takes another tool's arguments as JSON in a string, and a document store its query. */
+static bool read_encoded_arguments(McpCall *mcp, const char *key, const char *text)
 {
+    if (*text != '{' || mcp->decoded || !key_in(key, "args arguments params input query"))
+        return false;
     mcp->decoded = json_loads(text, 0, NULL);
     read_arguments(mcp, NULL, mcp->decoded);
+    return mcp->decoded != NULL;
 }
 
 static void read_text_argument(McpCall *mcp, const char *key, const char *text)
@@ -114,19 +152,28 @@ static void read_text_argument(McpCall *mcp, const char *key, const char *text)
                                   on_database && has_word(mcp, mcp->tool, SQL_WORDS " query"));
     bool is_prose =
         key_in(key, PROSE_KEYS) && !((runs_sql || on_database) && key_in(key, "text body content"));
-    if (expected || (!searches && !is_prose && looks_like_sql(text))) {
+    if (expected ||
+        (!searches && (is_prose ? is_statement_body(mcp, key, text) : looks_like_sql(text)))) {
         g_ptr_array_add(mcp->sql, (char *)text);
     } else if (key_in(key, "command cmd") && !searches) {
         shell_run(mcp->judge->shell, text);
     } else if (key_in(key, "code cell_source") &&
                (strcasestr(mcp->tool, "exec") || has_word(mcp, mcp->tool, "run"))) {
         judge_code(mcp->judge, mcp->tool, text, CODE_PYTHON);
-    } else if (key_in(key, "args arguments params input") && *text == '{' && !mcp->decoded) {
-        read_encoded_arguments(mcp, text);
     } else if (!key_in(key, PROSE_KEYS) || key_in(key, "name")) {
         g_ptr_array_add(mcp->settings, (char *)key);
         g_ptr_array_add(mcp->settings, (char *)text);
     }
+}
+
+static bool skips_hooks(const char *key, const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (json_is_true(value) || word_in(text, "true"))
+        return key_in(key, SKIP_KEYS);
+    if (json_is_false(value))
+        return key_in(key, "verify run_hooks runhooks");
+    return word_in(text, "--no-verify") && !key_in(key, PROSE_KEYS);
 }
 
 /* Jansson bounds the depth. */
@@ -134,7 +181,11 @@ static void read_arguments(McpCall *mcp, const char *key, const json_t *value)
 {
     const char *inner_key;
     json_t *inner;
-    if (json_is_string(value) && shell_spend(mcp->judge->shell, 0))
+    if (json_is_object(value) && key_in(key, MATCH_KEYS))
+        return;
+    mcp->skips_hooks |= skips_hooks(key, value);
+    if (json_is_string(value) && shell_spend(mcp->judge->shell, 0) &&
+        !read_encoded_arguments(mcp, key, json_string_value(value)))
         read_text_argument(mcp, key, json_string_value(value));
     for (size_t i = 0; i < json_array_size(value); i++)
         read_arguments(mcp, key, json_array_get(value, i));
@@ -311,6 +362,9 @@ void judge_mcp_call(Judge *judge)
     if (has_word(&mcp, mcp.tool,
                  "write edit create move rename delete remove replace append patch"))
         judge_file_tool(judge);
+    if (mcp.skips_hooks && (strcasestr(mcp.tool, "commit") ||
+                            (has_word(&mcp, mcp.whole, "git") && !strcasestr(mcp.tool, "push"))))
+        deny_skipped_hook(judge, "this tool's argument for --no-verify");
     if (sql->len > 0 && judge_require_policy(judge))
         judge_sql(&mcp);
     judge_deed(&mcp);

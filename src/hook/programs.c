@@ -8,6 +8,14 @@
 #define DECODERS                                                                                   \
     "base64 base32 xxd rev tr sed awk openssl gunzip zcat gzip printf echo cat envsubst"
 
+/* These take one subcommand, before any other operand. */
+#define SUBCOMMAND_FIRST                                                                           \
+    "manage.py django-admin django artisan alembic dbt sqlmesh bq snow prisma drizzle-kit "        \
+    "supabase knex sequelize sequelize-cli typeorm liquibase"
+
+/* Most of what these do has nothing to do with a database. */
+#define GENERAL_PROGRAMS "mvn mvnw gradle gradlew mix flask gcloud"
+
 static const struct {
     bool (*knows)(const char *program);
     void (*judge)(Judge *judge, const ShellCommand *command);
@@ -24,6 +32,14 @@ bool program_matters(const char *program)
             return true;
     }
     return text_is_unknown(program);
+}
+
+bool has_other_subcommand(const ShellCommand *command, const char *words)
+{
+    /* After an option that no table lists, its value cannot be told from the subcommand. */
+    const char *first = command->argv[1];
+    return words && first && *first != '-' && text_is_exact(first) &&
+           word_in(command->program, SUBCOMMAND_FIRST) && !words_take(&words, first);
 }
 
 static void suspend_unknown(Judge *judge, const char *what)
@@ -72,8 +88,7 @@ static void on_change(void *data, const char *path, ShellChange change)
 static bool mentions_database_program(Judge *judge, const char *text)
 {
     for (const char **word = arena_split(judge->arena, text, " \t\n;|&()`'\"/="); *word; word++) {
-        if (client_is_known(*word) ||
-            (tool_is_known(*word) && !word_in(*word, "mvn mvnw gradle gradlew mix flask")))
+        if ((client_is_known(*word) || tool_is_known(*word)) && !word_in(*word, GENERAL_PROGRAMS))
             return true;
     }
     return false;

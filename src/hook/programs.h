@@ -18,6 +18,7 @@ void judge_interpreter(Judge *judge, const ShellCommand *command);
 /* switches.c: git, sluice itself, and others that could switch a gate off. */
 bool switch_is_known(const char *program);
 void judge_switch(Judge *judge, const ShellCommand *command);
+void deny_skipped_hook(Judge *judge, const char *how);
 
 /* backfill.c: runners' backfills, and `sluice backfill` around them. */
 bool runner_is_known(const char *program);
@@ -27,3 +28,7 @@ void judge_wrapped_backfill(Judge *judge, const char *const *argv);
 /* programs.c: all of them, as the shell's observer. */
 bool program_matters(const char *program);
 ShellObserver programs_observer(Judge *judge);
+
+/* Whether the command surely has another subcommand than `words`, which may be NULL. They are then
+ * mere arguments, as in `manage.py test flush`. */
+bool has_other_subcommand(const ShellCommand *command, const char *words);

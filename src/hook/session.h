@@ -64,6 +64,9 @@ void session_flush(Session *session);
 /* Whether text that could be anything starts as a statement does. */
 bool looks_like_sql(const char *text);
 
+/* Whether it is statements to its end, and no sentence that starts like one. */
+bool is_wholly_sql(const char *text);
+
 /* Whether `text` changes nothing, in whichever dialect it is read. */
 bool is_plain_read(const char *text);
 

@@ -3,6 +3,9 @@
 #include "sql/lexer.h"
 #include "sql/reader.h"
 
+#define LOCK_WORDS                                                                                 \
+    "lock table tables only in access row share update exclusive mode nowait read write local as"
+
 bool session_begin(Session *session, Judge *judge, SqlDialect dialect, const Target *target)
 {
     *session = (Session){
@@ -172,6 +175,41 @@ static Action action_of(const Session *session, const SqlStatement *statement,
     return action;
 }
 
+static void judge_in_session(Session *session, Destination *destination, Action action)
+{
+    if (!destination->label)
+        *destination = destination_of(session->judge, &session->target);
+    judge_action(session->judge, destination, action);
+}
+
+/* A lock changes nothing, but stalls all who use the table, so it counts as a write to each. */
+static void judge_lock(Session *session, const SqlStatement *statement, const SqlEffect *effect,
+                       Destination *destination)
+{
+    /* Every SELECT takes this one. */
+    if (has_token(session, effect->span, "access") && has_token(session, effect->span, "share"))
+        return;
+    Action action = action_of(session, statement, effect);
+    action.harm = HARM_WRITE;
+    g_autoptr(GString) name = g_string_new(NULL);
+    SqlLexer lexer = {session->sql->str + effect->span.offset, effect->span.length,
+                      session->dialect, .offset = 0};
+    for (SqlToken token = sql_lexer_next(&lexer), next; token.kind != TOKEN_END; token = next) {
+        next = sql_lexer_next(&lexer);
+        if (token.kind == TOKEN_DOT)
+            g_string_append_c(name, '.');
+        if (token.kind < TOKEN_WORD || token.kind > TOKEN_STRING)
+            continue;
+        sql_token_decode(&lexer, token, name);
+        if (next.kind == TOKEN_DOT)
+            continue;
+        action.object = &(SqlName){.parts = {name->str}, .count = 1};
+        if (!text_listed(name->str, name->len, LOCK_WORDS))
+            judge_in_session(session, destination, action);
+        g_string_truncate(name, 0);
+    }
+}
+
 static void judge_statement(Session *session, const SqlStatement *statement,
                             Destination *destination)
 {
@@ -186,10 +224,10 @@ static void judge_statement(Session *session, const SqlStatement *statement,
             destination->label = NULL;
         } else if (word_in(effect->verb, "ROLLBACK ABORT DISCARD")) {
             g_hash_table_remove_all(session->temporaries);
+        } else if (strcmp(effect->verb, "LOCK") == 0) {
+            judge_lock(session, statement, effect, destination);
         } else if (harm != HARM_NONE && !stays_in_session(session, statement, effect)) {
-            if (!destination->label)
-                *destination = destination_of(session->judge, &session->target);
-            judge_action(session->judge, destination, action_of(session, statement, effect));
+            judge_in_session(session, destination, action_of(session, statement, effect));
         }
     }
 }

@@ -28,7 +28,7 @@ static void judge_sluice(Judge *judge, const char *const *argv)
         protect_deny(judge, "change the hooks' wiring");
 }
 
-static void deny_skip(Judge *judge, const char *how)
+void deny_skipped_hook(Judge *judge, const char *how)
 {
     judge_record(judge,
                  verdict_deny(RULE_COMMIT_HOOK_SKIPPED, (Span){0},
@@ -84,7 +84,7 @@ static void judge_commit(Judge *judge, const char *const *argv, const char *fold
     if (arguments_have(&arguments, "--no-verify --no-verif --no-veri"))
         skip = "--no-verify";
     if (skip) {
-        deny_skip(judge, skip);
+        deny_skipped_hook(judge, skip);
         return;
     }
     bool is_here = !*shell_places(judge->shell) && text_is_exact(folder);
@@ -106,7 +106,7 @@ static void judge_git_config(Judge *judge, const char *const *argv)
                  word_in(*words, "get list") ||
                  (arguments.count == 1 && !arguments_have(&arguments, "--unset --unset-all"));
     if (!reads && disarms_hook(arena_keep(judge->arena, g_strjoinv(" ", (char **)words))))
-        deny_skip(judge, "changing this setting");
+        deny_skipped_hook(judge, "changing this setting");
 }
 
 /* The subcommands that write or remove the files that they name. */
@@ -173,7 +173,7 @@ static void judge_git(Judge *judge, const char *const *argv)
     const char *const *rest = reader.rest - 1;
     judge->creates_repository |= more && word_in(*rest, "init clone");
     if (disarmed && more && !word_in(*rest, "clone fetch status diff log show"))
-        deny_skip(judge, "this setting");
+        deny_skipped_hook(judge, "this setting");
     else if (more && word_in(*rest, "commit merge pull am cherry-pick revert"))
         judge_commit(judge, rest, shell_path(judge->shell, folder));
     else if (more && word_in(*rest, "config"))

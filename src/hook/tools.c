@@ -100,9 +100,12 @@ static const Tool tools[] = {
      DEED_WRITE, CONNECT_RAILS, NAMES_NOTHING},
     {"manage.py django-admin django", "flush|reset_db|reset_schema", NULL, DEED_DESTROY,
      CONNECT_DJANGO, NAMES_NOTHING},
+    {"manage.py django-admin django", "tenant_command|all_tenants_command flush", NULL,
+     DEED_DESTROY, CONNECT_DJANGO, NAMES_NOTHING},
     {"manage.py django-admin django", "migrate", "--plan --check", DEED_NONE, CONNECT_DJANGO,
      NAMES_NOTHING},
-    {"manage.py django-admin django", "zero", NULL, DEED_DESTROY, CONNECT_DJANGO, NAMES_NOTHING},
+    {"manage.py django-admin django", "migrate* * zero", NULL, DEED_DESTROY, CONNECT_DJANGO,
+     NAMES_NOTHING},
     {"manage.py django-admin django", "migrate|loaddata", NULL, DEED_WRITE, CONNECT_DJANGO,
      NAMES_NOTHING},
     {"artisan", NULL, "--pretend", DEED_NONE, CONNECT_LARAVEL, NAMES_NOTHING},
@@ -184,7 +187,8 @@ static const char *verb_of(Judge *judge, const Tool *tool, const Arguments *argu
 {
     GString *verb = g_string_new(program);
     const char **end = arguments_after(arguments, tool->words);
-    size_t count = tool->words ? 1 + (strchr(tool->words, ' ') != NULL) : 0;
+    size_t count =
+        g_strv_length((char **)arena_split(judge->arena, tool->words ? tool->words : "", " "));
     for (const char **word = end - count; word < end; word++)
         g_string_append_printf(verb, " %s", *word);
     const Argument *option = arguments->options;
@@ -250,6 +254,7 @@ void judge_tool(Judge *judge, const ShellCommand *command)
         if (!read_for)
             arguments = read_arguments(judge, (read_for = tool)->connecting, command->argv);
         if (!arguments_after(&arguments, tool->words) ||
+            has_other_subcommand(command, tool->words) ||
             (tool->with && !arguments_have(&arguments, tool->with)))
             continue;
         if (tool->deed != DEED_NONE && !only_explains(tool, &arguments))

@@ -1,4 +1,5 @@
 /* A simple command: its assignments, its words, and who follows the program. */
+#include "base/text.h"
 #include "shell/machine.h"
 
 static const Model *find_in(const Model *model, const char *program)
@@ -26,16 +27,32 @@ const char *program_name(Shell *shell, const char *typed)
             name = at + 1;
     }
     size_t length = *name ? 1 + strcspn(name + 1, "@") : 0;
-    if (g_str_has_suffix(name, ".exe"))
-        length = strlen(name) - strlen(".exe");
+    const char *extension = strrchr(name, '.');
+    if (extension && text_listed(extension, strlen(extension), ".exe .cmd .bat"))
+        length = extension - name;
     return name[length] ? arena_copy(shell->arena, name, length) : name;
 }
 
 typedef struct {
     const Model *model;
     bool is_wrapper;
-    bool is_observed;
+    const char *observed_as; /* NULL if the observer does not know it */
 } Program;
+
+/* Packages install psql-15 or mysql8.0 beside the plain name. */
+static const char *observed_name(Shell *shell, const char *name)
+{
+    if (shell->observer->knows(name))
+        return name;
+    const char *end = name + strlen(name);
+    if (end == name || !g_ascii_isdigit(end[-1]))
+        return NULL;
+    while (end > name && (g_ascii_isdigit(end[-1]) || end[-1] == '.'))
+        end--;
+    end -= end > name && (end[-1] == '-' || end[-1] == '_');
+    const char *plain = arena_copy(shell->arena, name, end - name);
+    return shell->observer->knows(plain) ? plain : NULL;
+}
 
 /* A script runs the same few programs over and over, so the tables are searched once for each. */
 static const Program *look_up(Shell *shell, const char *name)
@@ -43,17 +60,21 @@ static const Program *look_up(Shell *shell, const char *name)
     Program *program = g_hash_table_lookup(shell->programs, name);
     if (!program) {
         program = arena_make(shell->arena, Program);
-        *program =
-            (Program){find_model(name), wrapper_is_known(name), shell->observer->knows(name)};
+        *program = (Program){find_model(name), wrapper_is_known(name), observed_name(shell, name)};
         g_hash_table_insert(shell->programs, (char *)name, program);
     }
     return program;
 }
 
+bool program_is_observed(Shell *shell, const char *name)
+{
+    return look_up(shell, name)->observed_as != NULL;
+}
+
 bool program_is_known(Shell *shell, const char *name)
 {
     const Program *program = look_up(shell, name);
-    return program->model || program->is_wrapper || program->is_observed;
+    return program->model || program->is_wrapper || program->observed_as;
 }
 
 Exit run_program(Shell *shell, const char *const *argv)
@@ -66,10 +87,11 @@ Exit run_program(Shell *shell, const char *const *argv)
     const Program *program = look_up(shell, name);
     Exit exit = EXIT_UNKNOWN;
     shell->depth++;
-    if (program->is_observed) {
+    if (program->observed_as) {
         Parent parent = subshell_enter(shell);
         shell->reports++;
-        shell->observer->command(shell->observer->data, &(ShellCommand){name, argv});
+        shell->observer->command(shell->observer->data,
+                                 &(ShellCommand){program->observed_as, argv});
         process_leave(shell, parent);
     }
     /* What it prints may become SQL, and is made of the files that it names. */
@@ -79,7 +101,7 @@ Exit run_program(Shell *shell, const char *const *argv)
         exit = program->model->run(shell, argv);
     } else if (!(program->is_wrapper && run_wrapped(shell, name, argv)) &&
                !run_after_dashes(shell, argv) &&
-               (program->is_observed || !run_if_script(shell, argv))) {
+               (g_strcmp0(program->observed_as, name) == 0 || !run_if_script(shell, argv))) {
         note_output_options(shell, argv);
         output_unknown(shell, HOLE_ANY);
     }
@@ -115,7 +137,8 @@ static bool arguments_matter(Shell *shell, const char *typed)
 {
     if (strchr(typed, '/') || function_binding(shell, typed))
         return true;
-    return find_in(filter_models, typed) ? shell->process.captured : program_is_known(shell, typed);
+    return find_in(filter_models, typed) ? shell->process.captured
+                                         : program_is_known(shell, program_name(shell, typed));
 }
 
 /* Unlike a plain assignment, `local a={1,2}` is two. */

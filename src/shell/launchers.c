@@ -96,7 +96,7 @@ static Exit run_xargs(Shell *shell, const char *const *argv)
         shell, argv, "-I -n -L -P -d -a -s -E --max-args --max-procs --delimiter --arg-file",
         &command);
     command = *command ? command : echo;
-    if (!strchr(*command, '/') && !program_is_known(shell, *command)) {
+    if (!strchr(*command, '/') && !program_is_known(shell, program_name(shell, *command))) {
         output_unknown(shell, HOLE_ANY);
         return EXIT_UNKNOWN;
     }
@@ -171,5 +171,6 @@ const Model launcher_models[] = {
     {"xargs", run_xargs},
     {"parallel", run_parallel},
     {"find", run_find},
+    {"expect", run_expect},
     {0},
 };

@@ -240,6 +240,7 @@ Exit run_program(Shell *shell, const char *const *argv);
 const Data *run_captured(Shell *shell, const Node *node, Input *input);
 bool program_is_known(Shell *shell, const char *name);
 const char *program_name(Shell *shell, const char *typed);
+bool program_is_observed(Shell *shell, const char *name);
 
 typedef struct {
     Process process;
@@ -301,6 +302,8 @@ typedef struct {
 /* Each is ended by a row with no names. */
 extern const Model builtin_models[], printer_models[], filter_models[], writer_models[],
     launcher_models[];
+
+Exit run_expect(Shell *shell, const char *const *argv);
 
 Exit exit_negated(Exit exit);
 Exit unless_constant(const Node *node, Exit exit);

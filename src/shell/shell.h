@@ -16,7 +16,7 @@ enum { SHELL_MAX_FILE_BYTES = 512 << 20 };
 typedef struct Shell Shell;
 
 typedef struct {
-    const char *program;     /* without its folder, ".exe" or "@version" */
+    const char *program;     /* without its folder, ".exe" or version */
     const char *const *argv; /* from the program's name as typed, ended by NULL */
 } ShellCommand;
 

@@ -20,6 +20,7 @@ typedef struct {
     const char *folder;
     const char *clears; /* switches that empty the environment */
     const char *default_env_file;
+    const char *entry; /* the one program that it runs, which is given its further operands */
     unsigned operands; /* before the command */
     Reach reach;
     bool joins;       /* it hands its command to a shell, joined by spaces */
@@ -39,6 +40,10 @@ typedef struct {
     .valued = "--with --with-requirements --from --python -p --project --group --extra --package " \
               "--spec --index -n --name --prefix -e --environment",                                \
     .env_file = "--env-file", .folder = "--directory -C --cwd"
+
+#define COMPOSER_OPTIONS                                                                           \
+    .valued = "--location --account --impersonate-service-account --format --verbosity",           \
+    .place = "--project --configuration", .entry = "airflow", .operands = 1, .reach = WRAP_REMOTE
 
 /* After `run … --`, these take arguments for the project's own program, and no command. */
 #define OWN_PROGRAM_RUNNERS "npm cargo go dotnet swift bazel stack cabal nx turbo lerna tox deno"
@@ -63,7 +68,8 @@ static const Wrapper wrappers[] = {
     {"strace ltrace", .valued = "-e -o -p -s"},
     {"sshpass proxychains proxychains4", .valued = "-p -f"},
     {"flock", .valued = "-w --timeout -E", .script = "-c --command", .operands = 1},
-    {"script", .valued = "", .script = "-c --command", .operands = 1},
+    {"script", .valued = "-B --log-io -I --log-in -O --log-out -T --log-timing -E --echo -m -o",
+     .script = "-c --command", .operands = 1},
     {"watch", .valued = "-n --interval", .joins = true},
     {"hyperfine", .valued = "-r --runs -w --warmup", .script = "-p --prepare", .joins = true},
     {"pwsh powershell cmd", .valued = "", .joins = true},
@@ -79,6 +85,8 @@ static const Wrapper wrappers[] = {
      .reach = WRAP_REMOTE},
     {"gcloud", "compute ssh", .valued = "--zone", .script = "--command", .place = "--project",
      .operands = 1, .reach = WRAP_REMOTE, .joins = true},
+    {"gcloud", "composer environments run", COMPOSER_OPTIONS},
+    {"gcloud", "alpha|beta composer environments run", COMPOSER_OPTIONS},
     {"heroku", "run", .variable = "-e --env", .place = "-a --app -r --remote", .reach = WRAP_REMOTE,
      .joins = true},
     {"fly flyctl", "ssh console", .script = "-C --command", .place = "-a --app",
@@ -131,6 +139,15 @@ static const char *valued_options(Shell *shell, const Wrapper *wrapper)
     return words_join(shell->arena, lists, G_N_ELEMENTS(lists));
 }
 
+/* The wrapper's own options may stand among these, up to a `--`. */
+static const char *const *remaining_operands(ArgumentReader reader, GArray *options)
+{
+    Arguments rest = arguments_read(reader);
+    for (const Argument *option = rest.options; option->name; option++)
+        g_array_append_vals(options, option, 1);
+    return rest.operands;
+}
+
 /* Reads up to the wrapped command. Returns false if the subcommand is another. */
 static bool read_wrapping(Shell *shell, const char *const *argv, Wrapping *use)
 {
@@ -155,7 +172,7 @@ static bool read_wrapping(Shell *shell, const char *const *argv, Wrapping *use)
                 break;
         }
     }
-    use->command = reader.rest;
+    use->command = wrapper->entry ? remaining_operands(reader, use->options) : reader.rest;
     return !*subcommand;
 }
 
@@ -215,10 +232,11 @@ static void apply_settings(Shell *shell, const Wrapping *use, const Arguments *o
         shell_change_folder(shell, arguments_value(options, wrapper->folder));
 }
 
-/* The program that a container puts before its command, or NULL. */
+/* The program that a container or a service puts before its command, or NULL. */
 static const char *entry_point(Shell *shell, const Wrapping *use, const Arguments *options)
 {
-    const char *entry = arguments_value(options, "--entrypoint");
+    const char *entry =
+        use->wrapper->entry ? use->wrapper->entry : arguments_value(options, "--entrypoint");
     if (entry || use->wrapper->reach != WRAP_CONTAINER || !use->operand || !*use->command ||
         program_is_known(shell, program_name(shell, *use->command)))
         return entry;
@@ -261,7 +279,7 @@ bool run_after_dashes(Shell *shell, const char *const *argv)
         return false;
     while (*argv && strcmp(*argv, "--") != 0)
         argv++;
-    if (!*argv || !argv[1] || !shell->observer->knows(program_name(shell, argv[1])))
+    if (!*argv || !argv[1] || !program_is_observed(shell, program_name(shell, argv[1])))
         return false;
     Parent parent = process_enter(shell);
     run_program(shell, argv + 1);

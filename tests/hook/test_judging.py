@@ -1,5 +1,6 @@
 """What a grant is bound to, what a refusal shows, and the limits: through the real program."""
 import json
+import os
 import subprocess
 
 import pytest
@@ -87,6 +88,45 @@ def test_dbt_is_bound_to_head_and_uncommitted_changes(sluice):
     assert len(set(seen)) == len(seen)
     sluice.write("logs/dbt.log", "ignored")
     assert request(sluice, command) == seen[-1]
+
+
+@pytest.mark.parametrize("command", [
+    "dbt run --target prod", "cd macros && dbt run --target prod", "RAILS_ENV=prod rake db:migrate",
+])
+def test_outside_git_a_tool_is_bound_to_the_files_of_its_project(sluice, command):
+    sluice.write("dbt_project.yml", "name: shop")
+    (sluice.write("macros/m.sql", "").parent / "loop").symlink_to("..")
+    seen = [request(sluice, command)]
+    for change in (lambda: sluice.write("models/logs/a.sql", "select 1"),
+                   lambda: sluice.write("models/logs/a.sql", "select 2"),
+                   lambda: (sluice.cwd / "macros/m.sql").unlink()):
+        change()
+        seen.append(request(sluice, command))
+    assert len(set(seen)) == len(seen)
+    for output in "logs/a", "target/a.sql", ".venv/a", "a/__pycache__/a", "a.duckdb", "a.db-wal":
+        sluice.write(output, "changed")
+    assert request(sluice, command) == seen[-1]
+
+
+def test_a_project_too_large_to_bind_is_refused(sluice):
+    first = sluice.write("0", "")
+    for name in range(1, 20_000):
+        os.link(first, sluice.cwd / str(name))
+    request(sluice, "dbt run --target prod")
+    sluice.write("one more", "")
+    reply = judge(sluice, "dbt run --target prod")
+    assert reply["rule"] == "call_limit" and "under git" in reply["reason"]
+
+
+@pytest.mark.parametrize("statement, rule, way, views", [
+    ("INSERT INTO t VALUES (1)", "production_write", "sluice approve", ["approve", "audit"]),
+    ("DROP TABLE t", "production_destructive", "run it themselves", ["audit"]),
+])
+def test_target_and_statement_are_shown_once(sluice, statement, rule, way, views):
+    reason = judge(sluice, f"psql -d shop_prod -c '{statement}'")["reason"]
+    assert way in reason
+    for shown in reason, *(sluice.run(view).stdout for view in views):
+        assert [shown.count(part) for part in (rule, statement, "shop_prod")] == [1, 1, 1], shown
 
 
 def test_a_human_is_shown_every_suspended_statement_and_no_password(sluice):
