@@ -1,5 +1,6 @@
 """Fixtures for every test, the collector of C test programs, and the closing line."""
 import os
+import signal
 import subprocess
 
 import pytest
@@ -13,6 +14,12 @@ pytest_plugins = ["support.servers"]
 def sluice(tmp_path):
     """The built program, with an empty home and an empty project folder."""
     return Sluice(tmp_path)
+
+
+def pytest_configure(config):
+    # A background job starts with Ctrl-C ignored, and the programs under test would inherit that.
+    if not hasattr(config, "workerinput"):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collect_file(parent, file_path):

@@ -45,7 +45,7 @@ def assert_works(prefix, outside):
                               capture_output=True, **ORDINARY)
 
     demo = use("demo")
-    assert demo.returncode == 0 and "refused" in demo.stdout + demo.stderr, demo.stderr
+    assert demo.returncode == 0 and "Refused before it ran" in demo.stdout, demo.stderr
     call = {"tool_name": "Bash", "tool_input": {"command": "psql -c 'DROP TABLE prod.orders'"},
             "cwd": str(outside)}
     hook = use("hook", "--host", "json", stdin=json.dumps(call))
