@@ -44,9 +44,9 @@ class Client:
             line += piece
         return json.loads(line)["result"]
 
-    def call_ms(self, tool: str, sql: str) -> float:
+    def call_ms(self, tool: str, **arguments: str) -> float:
         start = time.perf_counter()
-        result = self.request("tools/call", {"name": tool, "arguments": {"sql": sql}})
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})
         elapsed = time.perf_counter() - start
         assert not result.get("isError"), result
         assert not result.get("structuredContent", {}).get("truncated")
@@ -71,9 +71,9 @@ def measure_server(command: Command, tool: str, sql: str, calls: int, starts: in
     for _ in range(starts):
         start = time.perf_counter()
         with Client(command) as client:
-            client.call_ms(tool, sql)
+            client.call_ms(tool, sql=sql)
             firsts.append(1000 * (time.perf_counter() - start))
     with Client(command) as client:
-        times = [client.call_ms(tool, sql) for _ in range(WARM_UP_CALLS + calls)]
+        times = [client.call_ms(tool, sql=sql) for _ in range(WARM_UP_CALLS + calls)]
         return Figures(statistics.median(firsts), statistics.median(times[WARM_UP_CALLS:]),
                        memory_mib(client.process.pid, "VmHWM"))

@@ -44,7 +44,7 @@ def small_commit(folder: Path) -> Row:
         with open(folder / f"{number}.txt", "a") as file:
             file.write("select * from orders\n" * 10)
     git(folder, "add", ".")
-    return compare("Scan a small commit", [SLUICE, "scan", "--staged"], "git diff --cached",
+    return compare("scan, a small commit", [SLUICE, "scan", "--staged"], "git diff --cached",
                    ["git", "diff", "--cached"], folder, runs=200, target=3)
 
 
@@ -57,7 +57,7 @@ def large_commit(folder: Path) -> Row:
     git(folder, "add", ".")
     (folder / ".git/blobs").write_bytes(
         b"".join(line.split()[1] + b"\n" for line in git(folder, "ls-files", "-s").splitlines()))
-    return compare(f"Scan {size / 1e6:.0f} MB staged", [*SCAN, "--staged"], "git cat-file --batch",
+    return compare(f"scan, {size / 1e6:.0f} MB staged", [*SCAN, "--staged"], "git cat-file --batch",
                    ["sh", "-c", "git cat-file --batch <.git/blobs"], folder, runs=5, target=1.5)
 
 
@@ -72,7 +72,7 @@ def long_range(folder: Path) -> Row:
                       b"data 0\nM 644 inline %d.txt\ndata %d\n%s\n"
                       % (commit, number, len(files[number]), files[number]))
     git(folder, "fast-import", stdin=b"".join(stream))
-    return compare(f"Scan {COMMITS:,} commits", [*SCAN, "--range", "main"], "git log -p",
+    return compare(f"scan, {COMMITS:,} commits", [*SCAN, "--range", "main"], "git log -p",
                    ["git", "log", "-p", "main"], folder, runs=5)
 
 
@@ -87,9 +87,9 @@ def rows(folder: Path) -> Iterator[Row]:
     yield small_commit(repository(folder / "small"))
     yield large_commit(repository(folder / "large"))
     yield long_range(repository(folder / "range"))
-    yield beside_md5sum("Scan folders of real source", folder, *SOURCES)
+    yield beside_md5sum("scan, folders of real source", folder, *SOURCES)
     for number in range(MANY_FILES):
         path = folder / f"many/{number % 100}/{number}.sql"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"select {number} from orders\n")
-    yield beside_md5sum(f"Scan {MANY_FILES:,} small files", folder, folder / "many")
+    yield beside_md5sum(f"scan, {MANY_FILES:,} small files", folder, folder / "many")

@@ -1,10 +1,12 @@
 """Choosing tables, columns and values for a question, on small and very large schemas."""
 import random
 import sqlite3
+import statistics
 import subprocess
 from pathlib import Path
 from typing import Iterator
 
+from mcp_latency import Client
 from measure import SLUICE, Command, Row, compare, median_ms, peak_mib
 
 QUESTION = "Which customers in germany had the highest refund amount for each product category?"
@@ -34,6 +36,14 @@ def create_schema(path: Path, tables: int, columns: int) -> Path:
     return path
 
 
+def indexed_ranking_row(database: Path) -> Row:
+    """A server indexes the schema for its first question, and only ranks for the others."""
+    with Client([SLUICE, "mcp", "--db", database]) as client:
+        times = [client.call_ms("find_tables", question=f"{QUESTION} By {word}.") for word in WORDS]
+    return Row("rank 10,000 tables, once indexed", "MCP", statistics.median(times[1:]), "the goal",
+               RANKING_TARGET_MS, target=1)
+
+
 def ranking_row(title: str, database: Path, target: float | None) -> Row:
     """What --for adds to a command that reads the same catalog and describes one table."""
     ranked: Command = [SLUICE, "schema", "--db", database, "--for", QUESTION]
@@ -45,8 +55,9 @@ def ranking_row(title: str, database: Path, target: float | None) -> Row:
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    yield ranking_row("10,000 tables", create_schema(folder / "many.sqlite", 10_000, 12),
-                      RANKING_TARGET_MS)
+    many = create_schema(folder / "many.sqlite", 10_000, 12)
+    yield indexed_ranking_row(many)
+    yield ranking_row("10,000 tables", many, RANKING_TARGET_MS)
     yield ranking_row("100 tables of 1,500 columns",
                       create_schema(folder / "wide.sqlite", 100, 1500), None)
     for scale in (1, 100):
