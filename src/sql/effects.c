@@ -243,7 +243,7 @@ void effects_of_loose_text(const Effects *effects, Range range)
                                token[1].kind != TOKEN_OPERATOR && token[1].kind != TOKEN_OPEN;
         bool writes = verb->read == effects_of_other_write || verb->read == effects_of_call ||
                       verb->read == effects_of_copy || verb->read == effects_of_use ||
-                      token->keyword == KW_SET;
+                      token->keyword == KW_SET || token->keyword == KW_LOCK;
         if (!starts_write(tokens, token) && verb->read != effects_of_execute &&
             !(opens_statement && writes))
             continue;
