@@ -9,6 +9,9 @@ static Judge *judge_of(const Script *script)
     return script->session->judge;
 }
 
+/* Unlike g_ascii_isspace, the clients take a vertical tab for a space too. */
+#define SPACES " \t\r\n\f\v"
+
 /* One argument without its quotes. In psql, :name is a variable and `…` a command's output. */
 static const char *read_argument(Script *script, const char **cursor)
 {
@@ -16,12 +19,12 @@ static const char *read_argument(Script *script, const char **cursor)
     bool is_psql = script->session->style == SCRIPT_PSQL;
     GString *word = g_string_new(NULL);
     const char *at = *cursor;
-    while (*at && !g_ascii_isspace(*at)) {
+    while (*at && !strchr(SPACES, *at)) {
         bool is_variable = is_psql && *at == ':' && at == *cursor;
         char quote = strchr("'\"`", at[is_variable]) ? at[is_variable] : '\0';
         at += is_variable + (quote != '\0');
         size_t length = quote ? (size_t)(strchrnul(at, quote) - at)
-                              : strcspn(at, is_variable ? " \t/'\"`" : " \t\r\n\f\v'\"`");
+                              : strcspn(at, is_variable ? SPACES "/'\"`" : SPACES "'\"`");
         const char *piece = arena_copy(judge->arena, at, length);
         at += length + (quote && at[length]);
         if (is_psql && quote == '`')
@@ -43,7 +46,7 @@ static const char *read_argument(Script *script, const char **cursor)
 static const char **arguments_in(Script *script, const char *rest)
 {
     GPtrArray *words = g_ptr_array_new();
-    while (*(rest += strspn(rest, " \t\r\n\f\v")))
+    while (*(rest += strspn(rest, SPACES)))
         g_ptr_array_add(words, (char *)read_argument(script, &rest));
     return arena_finish_list(judge_of(script)->arena, words);
 }
