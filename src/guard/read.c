@@ -126,7 +126,7 @@ static Verdict refuse_file(const SqlTable *table)
                      "names a file, not a table; query the database's own tables instead");
 }
 
-Verdict guard_check_shape(const SqlStatement *statement, G_GNUC_UNUSED const GuardPolicy *policy)
+Verdict guard_check_shape(const SqlStatement *statement)
 {
     Verdict verdict = verdict_pass();
     for (guint i = 0; i < statement->tables->len && verdict_passed(&verdict); i++) {
@@ -196,7 +196,7 @@ static bool attributes_may_be_calls(const SqlStatement *statement)
 Verdict guard_check(const SqlStatement *statement, const GuardPolicy *policy)
 {
     SqlDialect dialect = statement->dialect;
-    Verdict verdict = guard_check_shape(statement, policy);
+    Verdict verdict = guard_check_shape(statement);
     bool attributes_may_call = attributes_may_be_calls(statement);
     for (guint i = 0; i < statement->calls->len && verdict_passed(&verdict); i++) {
         const SqlCall *call = &g_array_index(statement->calls, SqlCall, i);

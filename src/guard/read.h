@@ -25,7 +25,7 @@ Verdict guard_check(const SqlStatement *statement, const GuardPolicy *policy);
 
 /* With a database, the verdict is this one and then guard_check_resolved's. This part needs no
  * catalog, so nothing that it refuses reaches the engine. */
-Verdict guard_check_shape(const SqlStatement *statement, const GuardPolicy *policy);
+Verdict guard_check_shape(const SqlStatement *statement);
 
 typedef enum { TABLE_MISSING, TABLE_SYSTEM, TABLE_USER } TableStanding;
 

@@ -1,4 +1,5 @@
 /* Where each MCP server connects, from the hosts' settings. */
+#include "base/bom.h"
 #include "base/files.h"
 #include "hook/connecting.h"
 #include "hook/mcp.h"
@@ -158,7 +159,7 @@ static void read_settings(Judge *judge, GArray *servers, const char *path, const
                                   : NULL;
     if (!text)
         return;
-    const char *start = text->str + (g_str_has_prefix(text->str, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *start = text->str + bom_length(text->str, text->len);
     if (g_str_has_suffix(path, ".toml")) {
         TomlReader reader = {judge, servers, NULL, NULL};
         settings_visit(judge->arena, start, read_toml_setting, &reader);

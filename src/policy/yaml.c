@@ -68,16 +68,6 @@ bool yaml_check_keys(const YamlNode *map, const char *const *known, GError **err
     return true;
 }
 
-bool yaml_to_bool(const YamlNode *node, const char *what, bool *value, GError **error)
-{
-    if (is_empty(node))
-        return true;
-    if (!text_among(node->text, TRUE_WORDS) && !text_among(node->text, FALSE_WORDS))
-        return yaml_fail(node, error, "%s must be true or false", what);
-    *value = text_among(node->text, TRUE_WORDS);
-    return true;
-}
-
 bool yaml_to_quantity(const YamlNode *node, const char *what, Unit unit, double *value,
                       GError **error)
 {

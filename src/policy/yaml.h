@@ -55,7 +55,6 @@ bool yaml_expect(const YamlNode *node, YamlKind kind, const char *what, GError *
 bool yaml_check_keys(const YamlNode *map, const char *const *known, GError **error);
 
 /* Each of these leaves its result as it is for an empty node. */
-bool yaml_to_bool(const YamlNode *node, const char *what, bool *value, GError **error);
 bool yaml_to_quantity(const YamlNode *node, const char *what, Unit unit, double *value,
                       GError **error);
 /* One scalar or a list of them. The caller frees `*strings`. */

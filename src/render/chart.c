@@ -143,8 +143,3 @@ void chart_free(Chart *chart)
     g_array_unref(chart->marks);
     g_free(chart);
 }
-
-ChartKind chart_kind(const Chart *chart)
-{
-    return chart->kind;
-}

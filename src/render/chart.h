@@ -35,8 +35,6 @@ Chart *chart_build(const ResultSet *result, const ChartRequest *request, GError 
 void chart_free(Chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 
-ChartKind chart_kind(const Chart *chart);
-
 /* Appends a Vega-Lite spec with its data inline, on one line; `null` for a NULL chart. It loads
  * nothing and sets no text or background colour, so a page's own theme shows through. */
 void chart_append_spec(GString *out, const Chart *chart);

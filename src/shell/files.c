@@ -1,5 +1,6 @@
 /* Files as they would be at this point of the call: what it has written, over what is on disk. */
 #include "base/files.h"
+#include "base/bom.h"
 #include "shell/machine.h"
 
 #include <fcntl.h>
@@ -44,8 +45,9 @@ static char *decoded(GString *bytes)
     if (!text)
         return NULL;
     holes_disarm(text, length);
-    if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
-        memmove(text, text + 3, length - 2);
+    size_t mark = bom_length(text, length);
+    if (mark)
+        memmove(text, text + mark, length - mark + 1);
     return text;
 }
 

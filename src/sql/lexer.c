@@ -47,7 +47,8 @@ static gunichar wide_character(const SqlLexer *lexer)
                                      (gssize)(lexer->length - lexer->offset));
 }
 
-size_t lexer_wide_space(const SqlLexer *lexer)
+/* The length of the white space beyond ASCII that stands next, or 0. */
+static size_t wide_space_length(const SqlLexer *lexer)
 {
     gunichar c = wide_character(lexer);
     bool is_space = c == 0xA0 || (c >= 0x2000 && c <= 0x200F) || c == 0x202F || c == 0x205F ||
@@ -69,7 +70,7 @@ static size_t name_character(const SqlLexer *lexer)
                         : (c == '@' || c == '#') && lexer->dialect == SQL_TSQL;
     case BYTE_HIGH:
         if (sql_has(lexer->dialect, HIGH_BYTES_IN_NAMES))
-            return !lexer_wide_space(lexer);
+            return !wide_space_length(lexer);
         gunichar wide = wide_character(lexer);
         bool is_letter =
             g_unichar_validate(wide) && (g_unichar_isalnum(wide) || g_unichar_ismark(wide));
@@ -308,7 +309,7 @@ static size_t space_length(const SqlLexer *lexer)
     /* Editors put a byte order mark first in a file, and SQLite skips one before any token. */
     if (wide_character(lexer) == 0xFEFF && (lexer->offset == 0 || lexer->dialect == SQL_SQLITE))
         return 3;
-    return lexer_wide_space(lexer);
+    return wide_space_length(lexer);
 }
 
 SqlToken sql_lexer_next(SqlLexer *lexer)

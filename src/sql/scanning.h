@@ -17,9 +17,6 @@ static inline SqlTokenKind lexer_complain(SqlLexer *lexer, const char *complaint
     return TOKEN_BROKEN;
 }
 
-/* The length of the white space beyond ASCII that stands next, or 0. */
-size_t lexer_wide_space(const SqlLexer *lexer);
-
 /* Steps over one comment, or over the mark that opens or closes one that MySQL runs. */
 typedef enum { NO_COMMENT, COMMENT_SKIPPED, COMMENT_BROKEN } CommentScan;
 CommentScan lexer_skip_comment(SqlLexer *lexer);

@@ -29,7 +29,7 @@ static bool admit_second_reading(Warehouse *warehouse, DriverJob *job, GError **
     if (!driver->second_reading)
         return true;
     g_autoptr(SqlStatement) reading = driver->second_reading(warehouse->connection, job, error);
-    if (!reading || !verdict_to_error(guard_check_shape(reading, job->policy), error))
+    if (!reading || !verdict_to_error(guard_check_shape(reading), error))
         return false;
     g_autofree ResolvedTable *tables = warehouse_admit_names(warehouse, job, reading, error);
     return tables;
@@ -104,7 +104,7 @@ static ResultSet *run_guarded(Warehouse *warehouse, const QueryRequest *request,
     size_t length = request->length ? request->length : strlen(request->sql);
     g_autoptr(SqlStatement) statement =
         guard_read_one(request->sql, length, warehouse->driver->dialect, error);
-    if (!statement || !verdict_to_error(guard_check_shape(statement, job.policy), error))
+    if (!statement || !verdict_to_error(guard_check_shape(statement), error))
         return NULL;
 
     g_autofree char *text = g_strndup(request->sql, length);

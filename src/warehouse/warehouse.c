@@ -203,7 +203,7 @@ Schema *warehouse_describe(Warehouse *warehouse, const char *name, const Cancel 
     g_autofree char *text = g_strconcat("SELECT * FROM ", name, NULL);
     g_autoptr(SqlStatement) statement =
         guard_read_one(text, strlen(text), warehouse->driver->dialect, error);
-    if (!statement || !verdict_to_error(guard_check_shape(statement, job.policy), error))
+    if (!statement || !verdict_to_error(guard_check_shape(statement), error))
         return NULL;
     if (statement->tables->len != 1) {
         fail(error, ERROR_INPUT, "'%s' is not the name of one table", name);

@@ -188,7 +188,6 @@ enum { DUCK_ENTRY_TABLE = 1 };
     X(DuckState, append_double, (DuckAppender *, double)) \
     X(DuckState, append_varchar, (DuckAppender *, const char *)) \
     X(DuckState, append_date, (DuckAppender *, int32_t)) \
-    X(DuckState, append_timestamp, (DuckAppender *, int64_t)) \
     X(DuckState, appender_end_row, (DuckAppender *)) \
     X(DuckState, appender_close, (DuckAppender *)) \
     X(const char *, appender_error, (DuckAppender *)) \

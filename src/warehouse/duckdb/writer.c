@@ -171,8 +171,3 @@ void duck_rows_date(DuckRows *rows, int32_t days_since_1970)
 {
     advance(rows, rows->api->append_date(rows->appender, days_since_1970));
 }
-
-void duck_rows_timestamp(DuckRows *rows, int64_t seconds_since_1970)
-{
-    advance(rows, rows->api->append_timestamp(rows->appender, seconds_since_1970 * G_USEC_PER_SEC));
-}

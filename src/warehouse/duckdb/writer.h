@@ -32,4 +32,3 @@ void duck_rows_integer(DuckRows *rows, int64_t value);
 void duck_rows_cents(DuckRows *rows, int64_t cents); /* for DECIMAL(p, 2), of up to 15 digits */
 void duck_rows_text(DuckRows *rows, const char *text);
 void duck_rows_date(DuckRows *rows, int32_t days_since_1970);
-void duck_rows_timestamp(DuckRows *rows, int64_t seconds_since_1970);

@@ -97,7 +97,7 @@ static bool may_call(const GuardPolicy *policy, const char *schema, const Suspec
     SqlName name = sql_statement_name(call, NULL, schema, suspect->name);
     g_array_append_vals(call->calls, &(SqlCall){.name = name}, 1);
     FunctionStanding standing = postgres_function_standing(suspect->name, suspect->volatility);
-    g_auto(Verdict) verdict = guard_check_shape(call, policy);
+    g_auto(Verdict) verdict = guard_check_shape(call);
     verdict_tighten(&verdict, guard_check_resolved(call, policy, NULL, &standing));
     return verdict_passed(&verdict);
 }

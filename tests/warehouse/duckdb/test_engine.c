@@ -111,7 +111,7 @@ static bool admits(Fixture *fixture, DuckSession *session, const SqlStatement *s
     g_autofree ResolvedTable *tables = g_new0(ResolvedTable, statement->tables->len);
     g_autofree FunctionStanding *calls = g_new0(FunctionStanding, statement->calls->len);
     g_assert_true(duckdb_driver.resolve(session, &fixture->job, statement, tables, calls, NULL));
-    return verdict_to_error(guard_check_shape(statement, policy), NULL) &&
+    return verdict_to_error(guard_check_shape(statement), NULL) &&
            verdict_to_error(guard_check_resolved(statement, policy, tables, calls), NULL);
 }
 
