@@ -94,9 +94,9 @@ def test_lines_are_edited_and_history_lasts(sluice, model):
     scripted = model(COUNT)
     for keys in ("many örders\x01how ", "\x10"):
         terminal = Terminal(sluice, "ask", "--model", scripted.name, env={"TERM": "xterm"})
-        terminal.answer("sluice> ", keys)
+        terminal.edit("sluice> ", keys)
         terminal.expect("asking the model")
-        terminal.answer("sluice> ", "\x04")
+        terminal.edit("sluice> ", "\x04")
         terminal.finish()
     assert [prompt.splitlines()[-1] for prompt in scripted.prompts] == [
         "Question: how many örders"] * 2
@@ -105,12 +105,12 @@ def test_lines_are_edited_and_history_lasts(sluice, model):
 def test_ctrl_c_ends_only_the_step(sluice):
     name = script_model(sluice, f"grep -q slowly && touch began && sleep 100; echo '{COUNT}'")
     terminal = Terminal(sluice, "ask", "--model", name, "--review", env={"TERM": "xterm"})
-    terminal.answer("sluice> ", "slowly")
+    terminal.edit("sluice> ", "slowly")
     assert wait_until((sluice.cwd / "began").exists, 30)
     terminal.type("\x03")
     terminal.expect("cancelled")
-    terminal.answer("sluice> ", "quickly")
+    terminal.edit("sluice> ", "quickly")
     terminal.answer("Run it?", "y")
     terminal.expect("(1 row)")
-    terminal.answer("sluice> ", "/quit")
+    terminal.edit("sluice> ", "/quit")
     terminal.finish()

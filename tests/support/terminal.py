@@ -2,8 +2,10 @@
 import os
 import select
 import subprocess
+import termios
 
 from support.program import PROGRAM
+from support.servers import wait_until
 
 PASSPHRASE = " ".join(["correct", "horse"])
 PROMPT_SECONDS = 60
@@ -41,6 +43,14 @@ class Terminal:
     def answer(self, prompt, line):
         self.expect(prompt)
         self.type(line + "\n")
+
+    def edit(self, prompt, keys):
+        """Answers a line editor, which shows its prompt just before it starts to take single keys.
+        A Ctrl-D typed in between would be lost."""
+        self.expect(prompt)
+        assert wait_until(lambda: not termios.tcgetattr(self.keyboard)[3] & termios.ICANON,
+                          PROMPT_SECONDS)
+        self.type(keys + "\n")
 
     def finish(self, status=0):
         """Waits for the end, asserts the exit status and returns all that was shown."""
